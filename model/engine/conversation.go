@@ -1,0 +1,173 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/agent"
+	"github.com/patchbay-mcp/patchbay/model/permission"
+)
+
+// conversation joins a session, its history and its agent. It is the [agent.Stage].
+type conversation struct {
+	engine  *Engine
+	session model.Session
+	agent   *agent.Agent
+
+	// mu makes the journal, the history and the readers see one order.
+	mu       sync.Mutex
+	history  agent.History
+	pipeline []model.Event // the start of the latest run, then its steps
+	usage    model.Usage   // since the turn began
+}
+
+func (e *Engine) begin(id string) error {
+	session, err := e.config.Sessions.Create(id)
+	if err != nil {
+		return err
+	}
+	return e.open(session, nil)
+}
+
+func (e *Engine) resume(id string) error {
+	if id == "" {
+		stored, err := e.config.Sessions.List()
+		if err != nil {
+			return err
+		}
+		if len(stored) == 0 {
+			return model.FaultUsage.Errorf("this project has no conversation to continue; start one first")
+		}
+		id = stored[0].ID
+	}
+	if c := e.conversation.Load(); c != nil && c.session.ID() == id {
+		return nil
+	}
+	session, records, err := e.config.Sessions.Open(id)
+	if err != nil {
+		return err
+	}
+	return e.open(session, records)
+}
+
+// open makes a session the open conversation, and replays its records.
+func (e *Engine) open(session model.Session, records []model.Record) error {
+	c := &conversation{engine: e, session: session}
+	c.agent = &agent.Agent{
+		Stage: c, Host: e.config.Host, Session: session, History: &c.history,
+		Masker: e.config.Masker, Workspace: e.config.Workspace, MaxTurns: e.config.MaxTurns,
+	}
+	for i := range records {
+		records[i].Replayed = true
+		c.fold(records[i].Event)
+	}
+	if previous := e.conversation.Swap(c); previous != nil {
+		if err := previous.session.Close(); err != nil {
+			e.show(model.Warning{Code: "journal_failed", Message: err.Error()})
+		}
+	}
+	e.show(model.Opened{ID: session.ID()})
+	e.feed.publish(records...)
+	e.setup.mu.Lock()
+	e.setup.resumed = c.history.LastModel()
+	e.setup.mu.Unlock()
+	e.openModel()
+	return c.closeLooseCalls()
+}
+
+// closeLooseCalls gives a result to each call that has none, so that none runs again.
+func (c *conversation) closeLooseCalls() error {
+	for _, event := range c.history.Loose() {
+		if err := c.Emit(event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Emit implements [agent.Stage].
+func (c *conversation) Emit(event model.Event) error {
+	record := c.engine.record(event)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if model.Durable(record.Event) {
+		if err := c.session.Append(record); err != nil {
+			return err
+		}
+		c.fold(record.Event)
+	}
+	c.engine.feed.publish(record)
+	return nil
+}
+
+func (c *conversation) fold(event model.Event) {
+	c.history.Apply(event)
+	switch e := event.(type) {
+	case model.ModelSaid:
+		c.usage = c.usage.Plus(e.Usage)
+	case model.Compacted:
+		c.usage = c.usage.Plus(e.Usage)
+	case model.PipelineStarted:
+		c.pipeline = []model.Event{e}
+	case model.Step:
+		c.pipeline = append(c.pipeline, e)
+	}
+}
+
+// takeUsage returns the tokens used since it was last called.
+func (c *conversation) takeUsage() (usage model.Usage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	usage, c.usage = c.usage, model.Usage{}
+	return usage
+}
+
+// Await implements [agent.Stage].
+func (c *conversation) Await(ctx context.Context, want func(server string) bool) []string {
+	e := c.engine
+	var awaited, stillBehind []string
+	behindBefore := e.turns.leftBehind()
+	for _, server := range e.Catalog().Servers {
+		switch {
+		case server.State != model.StateConnecting || !want(server.Name):
+		case slices.Contains(behindBefore, server.Name):
+			stillBehind = append(stillBehind, server.Name)
+		default:
+			awaited = append(awaited, server.Name)
+		}
+	}
+	wait := ctx
+	if len(awaited) > 0 {
+		var release func()
+		wait, release = e.turns.skippable(ctx)
+		defer release()
+		e.show(model.Waiting{Servers: awaited})
+		defer e.show(model.Waiting{})
+	}
+	behind := e.config.Host.Await(wait, func(server string) bool { return want(server) && !slices.Contains(stillBehind, server) })
+	if ctx.Err() == nil {
+		e.turns.leaveBehind(behind)
+	}
+	return append(behind, stillBehind...)
+}
+
+// Ask implements [agent.Stage].
+func (c *conversation) Ask(ctx context.Context, question model.Question) model.Answer {
+	return c.engine.ask(ctx, question)
+}
+
+// Origin implements [agent.Stage].
+func (c *conversation) Origin(call model.Call) model.Origin {
+	return model.Origin{Conversation: c.session.ID(), Call: call.ID, Caller: caller{c, call}, Artifacts: c.session}
+}
+
+// Model implements [agent.Stage].
+func (c *conversation) Model() (model.Model, error) { return c.engine.model() }
+
+// Policy implements [agent.Stage].
+func (c *conversation) Policy() *permission.Policy { return c.engine.policy() }
+
+// Allow implements [agent.Stage].
+func (c *conversation) Allow(patterns []string) { c.engine.setup.allowForTurn(patterns) }

@@ -1,0 +1,86 @@
+// Package artifact keeps large and binary results in private files, at
+// mcp/<server>/<tool>/<id>.<extension> below a conversation's folder.
+package artifact
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/names"
+	"github.com/patchbay-mcp/patchbay/store/disk"
+)
+
+// Store holds the artifacts of one conversation.
+type Store struct {
+	// Dir takes new artifacts.
+	Dir string
+	// Earlier are other folders of the same conversation, which are only read.
+	Earlier []string
+}
+
+// extensions is closed on purpose: a viewer picks a program by extension, so a
+// server must not be able to choose one that runs.
+var extensions = map[string]string{
+	"text/plain": ".txt", "text/markdown": ".md", "application/json": ".json", "text/csv": ".txt",
+	"image/png": ".png", "image/jpeg": ".jpg", "image/gif": ".gif", "image/webp": ".webp", "image/svg+xml": ".svg",
+	"audio/wav": ".wav", "audio/x-wav": ".wav", "audio/mpeg": ".mp3", "audio/ogg": ".ogg", "audio/flac": ".flac",
+	"video/mp4": ".mp4", "video/webm": ".webm", "application/pdf": ".pdf", "application/zip": ".zip", "application/gzip": ".gz",
+}
+
+// Save implements [model.Artifacts].
+func (s Store) Save(server, tool, mimeType string, data []byte) (model.Artifact, error) {
+	essence, _, _ := strings.Cut(strings.ToLower(mimeType), ";")
+	essence = cmp.Or(strings.TrimSpace(essence), "application/octet-stream")
+	extension := extensions[essence]
+	if extension == "" && strings.HasPrefix(essence, "text/") {
+		extension = ".txt"
+	}
+	id := "a" + strings.ToLower(rand.Text()[:9])
+	path := filepath.Join(s.Dir, "mcp", folderName(server), folderName(tool), id+cmp.Or(extension, ".bin"))
+	err := os.MkdirAll(filepath.Dir(path), disk.FolderMode)
+	if err == nil {
+		err = os.WriteFile(path, data, disk.FileMode)
+	}
+	if err != nil {
+		_ = os.Remove(path)
+		return model.Artifact{}, fmt.Errorf("store a result of %s: %w; free some space or check the folder", tool, err)
+	}
+	return model.Artifact{ID: id, Path: path, MIMEType: essence, Size: len(data)}, nil
+}
+
+var (
+	validID  = regexp.MustCompile(`^a[a-z2-7]{9}$`)
+	reserved = regexp.MustCompile(`(?i)^(|con|prn|aux|nul|com\d|lpt\d)$`) // on Windows
+)
+
+// Load implements [model.Artifacts].
+func (s Store) Load(id string) ([]byte, error) {
+	if validID.MatchString(id) {
+		for _, dir := range append([]string{s.Dir}, s.Earlier...) {
+			folder := os.DirFS(dir)
+			if found, _ := fs.Glob(folder, "mcp/*/*/"+id+".*"); len(found) > 0 {
+				return fs.ReadFile(folder, found[0])
+			}
+		}
+	}
+	return nil, fmt.Errorf("this conversation has no artifact %q; use an id that a result gave", id)
+}
+
+func folderName(name string) string {
+	pieces := strings.Split(name, "-")
+	for i, piece := range pieces {
+		pieces[i] = names.Normalize(piece)
+	}
+	name = strings.Join(pieces, "-")
+	if reserved.MatchString(name) {
+		name += "_"
+	}
+	return name[:min(len(name), names.MaxLength)]
+}
