@@ -92,11 +92,10 @@ func cut(line string, width int, atWords bool) (head, rest string) {
 	case used == 0: // a character wider than the line still has to go somewhere
 		cluster, _ := ansi.FirstGraphemeCluster(line[end:], ansi.GraphemeWidth)
 		end += len(cluster)
-	case atWords:
-		if gap > 0 && line[end] != ' ' {
-			end = gap
-		}
+	case atWords && (gap == 0 || line[end] == ' '):
 		return strings.TrimRight(line[:end], " "), strings.TrimLeft(line[end:], " ")
+	case atWords:
+		return strings.TrimRight(line[:gap], " "), strings.TrimLeft(line[gap:], " ")
 	}
 	return line[:end], line[end:]
 }
@@ -104,7 +103,7 @@ func cut(line string, width int, atWords bool) (head, rest string) {
 // measure finds the longest start of a line that fits: its length in bytes, the
 // last place in it where a line may break, and its width.
 func measure(line string, limit int) (end, gap, width int) {
-	begun, breakable := false, false
+	begun, breakable, previous := false, false, 0
 	for end < len(line) {
 		if line[end] == ansi.ESC {
 			end += max(1, strings.IndexByte(line[end:], 'm')+1)
@@ -115,13 +114,14 @@ func measure(line string, limit int) (end, gap, width int) {
 			cluster, cells = ansi.FirstGraphemeCluster(line[end:], ansi.GraphemeWidth)
 		}
 		if begun && (breakable || cells == 2) && (cells != 2 || !strings.Contains("，。、；：！？）」』】》", cluster)) {
-			gap = end
+			gap = previous
 		}
 		if width+cells > limit {
 			break
 		}
 		begun, breakable = begun || cluster != " ", cluster == " " || cells == 2
 		end, width = end+len(cluster), width+cells
+		previous = end
 	}
 	return end, gap, width
 }
