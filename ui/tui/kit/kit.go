@@ -81,6 +81,8 @@ type Shell interface {
 	Jump(target Target)
 	// Go runs work off the update loop, then the function that it returns, on the loop.
 	Go(work func() (then func()))
+	// After runs a function on the update loop once some time has passed.
+	After(delay time.Duration, then func())
 }
 
 // Async runs work off the update loop, then done on it. Work must not touch a view.
