@@ -1,0 +1,170 @@
+// Package jsonview reads the parts of a JSON text in place.
+//
+// A result may be tens of megabytes of one string. encoding/json would go over
+// it twice, a byte at a time, for each level that is opened, and copy it; a view
+// leaps from quote to quote and copies nothing. It does not validate: text that
+// is not JSON gives fewer parts, and never a panic.
+package jsonview
+
+import (
+	"bytes"
+	"encoding/json"
+	"iter"
+)
+
+// Value is one JSON value as written, with no white space around it. Nil is a
+// value that is absent.
+type Value []byte
+
+// Of views a JSON text.
+func Of(text []byte) Value { return bytes.TrimSpace(text) }
+
+// IsObject reports whether v is an object.
+func (v Value) IsObject() bool { return len(v) > 0 && v[0] == '{' }
+
+// IsArray reports whether v is an array.
+func (v Value) IsArray() bool { return len(v) > 0 && v[0] == '[' }
+
+// IsString reports whether v is a string.
+func (v Value) IsString() bool { return len(v) > 1 && v[0] == '"' }
+
+// IsNull reports whether v is null or absent.
+func (v Value) IsNull() bool { return len(v) == 0 || string(v) == "null" }
+
+// Members yields the members of an object, in order, and nothing for any other value.
+func (v Value) Members() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		for rest := v[1:]; ; {
+			var name, value Value
+			name, rest = next(rest)
+			value, rest = next(rest)
+			if !name.IsString() || len(value) == 0 || !yield(name.Text(), value) {
+				return
+			}
+		}
+	}
+}
+
+// Items yields the items of an array, and nothing for any other value.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if !v.IsArray() {
+			return
+		}
+		for item, rest := next(v[1:]); len(item) > 0 && yield(item); {
+			item, rest = next(rest)
+		}
+	}
+}
+
+// Fields returns the members of an object that are not null, by name.
+func (v Value) Fields() map[string]Value {
+	fields := map[string]Value{}
+	for name, value := range v.Members() {
+		if !value.IsNull() {
+			fields[name] = value
+		}
+	}
+	return fields
+}
+
+// Get returns the first member of that name, or nil.
+func (v Value) Get(name string) Value {
+	for found, value := range v.Members() {
+		if found == name {
+			return value
+		}
+	}
+	return nil
+}
+
+// Compact returns a copy of v without white space between its tokens, and nil for null.
+func (v Value) Compact() json.RawMessage {
+	var compact bytes.Buffer
+	if v.IsNull() || json.Compact(&compact, v) != nil {
+		return nil
+	}
+	return compact.Bytes()
+}
+
+// Canonical returns one spelling for all texts of the same value: compact, with
+// members sorted and numbers as written. It is nil for null and for what is not JSON.
+func (v Value) Canonical() json.RawMessage {
+	decoder := json.NewDecoder(bytes.NewReader(v))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil || value == nil || decoder.InputOffset() < int64(len(v)) {
+		return nil
+	}
+	var canonical bytes.Buffer
+	encoder := json.NewEncoder(&canonical)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // what was decoded encodes
+	return bytes.TrimSpace(canonical.Bytes())
+}
+
+// Equal reports whether two texts spell the same value.
+func (v Value) Equal(other Value) bool {
+	if bytes.Equal(v, other) || v.IsNull() || other.IsNull() {
+		return bytes.Equal(v, other) || v.IsNull() && other.IsNull()
+	}
+	canonical := v.Canonical()
+	return canonical != nil && bytes.Equal(canonical, other.Canonical())
+}
+
+// next cuts the first value off text. It is empty at the end of the enclosing value.
+func next(text []byte) (value, rest Value) {
+	text = bytes.TrimLeft(text, " \t\r\n,:")
+	end := len(text)
+	switch {
+	case end == 0:
+	case text[0] == '"':
+		end = stringEnd(text, 0)
+	case text[0] == '{' || text[0] == '[':
+		end = nestEnd(text)
+	default:
+		if i := bytes.IndexAny(text, " \t\r\n,]}"); i >= 0 {
+			end = i
+		}
+	}
+	return text[:end:end], text[end:]
+}
+
+// stringEnd returns the offset after the string that opens at from.
+func stringEnd(text []byte, from int) int {
+	for at := from + 1; ; at++ {
+		i := bytes.IndexByte(text[at:], '"')
+		if i < 0 {
+			return len(text)
+		}
+		at += i
+		slashes := 0
+		for text[at-slashes-1] == '\\' {
+			slashes++
+		}
+		if slashes%2 == 0 {
+			return at + 1
+		}
+	}
+}
+
+// nestEnd returns the offset after the object or array that text begins with.
+func nestEnd(text []byte) int {
+	depth := 0
+	for at := 0; at < len(text); at++ {
+		switch text[at] {
+		case '"':
+			at = stringEnd(text, at) - 1
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth--; depth == 0 {
+				return at + 1
+			}
+		}
+	}
+	return len(text)
+}
