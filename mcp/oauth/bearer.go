@@ -11,8 +11,11 @@ import (
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
 )
 
+// maxRenewals is two, as the first may only find another process's token, which has expired too.
+const maxRenewals = 2
+
 // Wrap sends the server's token with each request to its origin. It renews a
-// token that is due or refused, and then repeats the request once. Where only a
+// token that is due or refused, and then repeats the request. Where only a
 // person can help, the error wraps [ErrSignInNeeded]. A 403 that does not ask
 // for a token is passed on as a response.
 //
@@ -25,38 +28,44 @@ type bearer struct {
 }
 
 func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
-	if !headers.SameOrigin(request.URL, b.server) {
+	switch {
+	case !headers.SameOrigin(request.URL, b.server):
 		return b.base.RoundTrip(request)
+	case !b.bringsHeader():
+		return b.sendSignedIn(request)
 	}
-	ctx := request.Context()
-	var used login
-	if !b.bringsHeader() {
-		used = b.current()
+	response, refusal, err := b.send(request, login{})
+	if refusal != nil {
+		return nil, b.turnedAway(request.Context(), refusal)
 	}
+	return response, err
+}
+
+func (b bearer) sendSignedIn(request *http.Request) (*http.Response, error) {
+	ctx, used := request.Context(), b.current()
 	var failure error
 	if used.due() && b.renewable(used) {
 		// If this fails the old token is tried, as the server may still take it.
 		failure = b.renew(ctx, used, nil)
 		used = b.current()
 	}
-	response, refusal, err := b.send(request, used)
-	if refusal == nil {
-		return response, err
-	}
-	if failure == nil && !b.bringsHeader() {
-		failure = b.renew(ctx, used, refusal)
-	}
-	if failure != nil {
-		return nil, failure
-	}
-	if fresh := b.current(); !b.bringsHeader() && fresh.supersedes(used) {
-		if again := headers.Rewind(request); again != nil {
-			if response, refusal, err = b.send(again, fresh); refusal == nil {
-				return response, err
-			}
+	for renewals := 0; ; renewals++ {
+		response, refusal, err := b.send(request, used)
+		if refusal == nil {
+			return response, err
 		}
+		if failure == nil && renewals < maxRenewals {
+			failure = b.renew(ctx, used, refusal)
+		}
+		if failure != nil {
+			return nil, failure
+		}
+		fresh := b.current()
+		if request = headers.Rewind(request); request == nil || renewals == maxRenewals || !fresh.differs(used) {
+			return nil, b.turnedAway(ctx, refusal)
+		}
+		used = fresh
 	}
-	return nil, b.turnedAway(ctx, refusal)
 }
 
 // send returns a response, the server's refusal, or an error.
@@ -96,11 +105,11 @@ func (c *Client) turnedAway(ctx context.Context, refusal *challenge) error {
 		return signInNeeded("%s to the entry's Authorization header; correct its value, or remove it to sign in with OAuth", answer)
 	case c.unattended():
 		return signInNeeded("%s to a new token for client %s; check what that client may do, and oauth.scopes", answer, c.options.ClientID)
-	case refusal.stepUp:
-		needed := signInNeeded("%s, as it needs more scopes (%s); %s", answer, c.quote(strings.Join(refusal.scopes, " ")), next)
-		return errors.Join(needed, c.want(ctx, refusal.scopes))
 	case unreadable != nil:
 		return signInNeeded("%s, and the stored sign-in cannot be read: %v; mend that, or %s", answer, unreadable, next)
+	case refusal.stepUp && held.AccessToken != "":
+		needed := signInNeeded("%s, as it needs more scopes (%s); %s", answer, c.quote(strings.Join(refusal.scopes, " ")), next)
+		return errors.Join(needed, c.want(ctx, refusal.scopes))
 	case held.AccessToken != "":
 		return signInNeeded("%s, as the sign-in has expired or was revoked; %s", answer, next)
 	case c.config.Launch.Expanded.HeadersHelper != "":

@@ -40,7 +40,7 @@ func (c *Client) discover(ctx context.Context, refusal *challenge) (*discovery, 
 	}
 	switch named := found.resource.AuthorizationServers; {
 	case c.options.AuthServerMetadataURL != "":
-		found.issuer, err = fetchFirst[oauthex.AuthServerMeta](ctx, c, c.options.AuthServerMetadataURL)
+		found.issuer, err = fetchFirst(ctx, c, describesIssuer, c.options.AuthServerMetadataURL)
 		if found.issuer == nil && err == nil {
 			err = errors.New("there is no metadata at oauth.authServerMetadataUrl; correct it")
 		}
@@ -58,9 +58,12 @@ func (c *Client) discover(ctx context.Context, refusal *challenge) (*discovery, 
 // findResource reads the server's description of itself (RFC 9728), if it has one.
 func (c *Client) findResource(ctx context.Context, announced string) (oauthex.ProtectedResourceMetadata, error) {
 	origin, path := split(c.server)
-	found, err := fetchFirst[oauthex.ProtectedResourceMetadata](ctx, c, announced, origin+resourceMetadataPath+path, origin+resourceMetadataPath)
+	found, err := fetchFirst(ctx, c, describesResource, announced, origin+resourceMetadataPath+path, origin+resourceMetadataPath)
 	if found == nil {
 		found = &oauthex.ProtectedResourceMetadata{}
+	}
+	if c.options.AuthServerMetadataURL != "" {
+		err = nil // the entry says all that is needed
 	}
 	found.Resource = cmp.Or(found.Resource, headers.Public(c.server))
 	if err == nil && !covers(found.Resource, c.server) {
@@ -69,6 +72,12 @@ func (c *Client) findResource(ctx context.Context, announced string) (oauthex.Pr
 	}
 	return *found, err
 }
+
+func describesResource(document *oauthex.ProtectedResourceMetadata) bool {
+	return document.Resource != "" || len(document.AuthorizationServers) > 0
+}
+
+func describesIssuer(document *oauthex.AuthServerMeta) bool { return document.TokenEndpoint != "" }
 
 // covers reports whether resource names the server, or a folder that it is in.
 func covers(resource string, server *url.URL) bool {
@@ -119,7 +128,7 @@ func (c *Client) fetchIssuer(ctx context.Context, issuer string) (*oauthex.AuthS
 	}
 	parsed, _ := url.Parse(issuer) // checked above
 	origin, path := split(parsed)
-	return fetchFirst[oauthex.AuthServerMeta](ctx, c, origin+issuerMetadataPath+path, origin+openIDMetadataPath+path, origin+path+openIDMetadataPath)
+	return fetchFirst(ctx, c, describesIssuer, origin+issuerMetadataPath+path, origin+openIDMetadataPath+path, origin+path+openIDMetadataPath)
 }
 
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }

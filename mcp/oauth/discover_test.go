@@ -21,7 +21,7 @@ func TestUnsoundMetadataStopsTheSignIn(t *testing.T) {
 	}{
 		{"issuer", "https://other.example", "names another issuer"},
 		{"authorization_endpoint", "file:///etc/hosts", "no web address"},
-		{"token_endpoint", "", "no web address"},
+		{"token_endpoint", "", "publishes no metadata"},
 		{"code_challenge_methods_supported", []string{"plain"}, "lacks PKCE"},
 		{"padding", strings.Repeat("a", maxAnswerBytes), "larger than 1 MiB"},
 	} {
@@ -39,6 +39,7 @@ func TestSparseOrLargeMetadataServes(t *testing.T) {
 	metadata := w.Metadata()
 	delete(metadata, "code_challenge_methods_supported")
 	delete(metadata, "token_endpoint_auth_methods_supported")
+	metadata["scopes_supported"] = "no list"
 	metadata["padding"] = strings.Repeat("a", maxAnswerBytes-1024)
 	w.answer(issuerMetadataPath, http.StatusOK, metadata)
 	w.works(w.signedIn())
@@ -53,7 +54,8 @@ func TestTokenForAnotherResourceIsNotSought(t *testing.T) {
 
 func TestEntryNamesTheMetadata(t *testing.T) {
 	w := newWorld(t, oauthtest.Options{})
-	w.answer("/metadata", http.StatusNotFound, nil)
+	w.answer("/metadata", http.StatusInternalServerError, nil)
+	wantError(t, w.start().SignIn(t.Context(), w.browsing()), "status 500")
 	w.config.Launch.Expanded.OAuth = &model.OAuth{AuthServerMetadataURL: w.Issuer + "/mistyped"}
 	wantError(t, w.start().SignIn(t.Context(), w.browsing()), "no metadata at oauth.authServerMetadataUrl")
 	w.config.Launch.Expanded.OAuth.AuthServerMetadataURL = w.Issuer + issuerMetadataPath

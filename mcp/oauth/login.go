@@ -28,9 +28,9 @@ type login struct {
 
 func (l login) due() bool { return !l.RenewAt.IsZero() && !time.Now().Before(l.RenewAt) }
 
-// supersedes reports whether l has a token worth trying in place of the stale one.
-func (l login) supersedes(stale login) bool {
-	return l.AccessToken != "" && !l.due() && (l.AccessToken != stale.AccessToken || !l.RenewAt.Equal(stale.RenewAt))
+// differs reports whether l has a token that was issued apart from the other's.
+func (l login) differs(other login) bool {
+	return l.AccessToken != "" && (l.AccessToken != other.AccessToken || !l.RenewAt.Equal(other.RenewAt))
 }
 
 // store is where a login is kept: a secret.Slot, or memory.

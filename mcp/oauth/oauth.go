@@ -76,6 +76,7 @@ func New(config Config) *Client {
 func (c *Client) SignOut() error {
 	err := c.store.Delete(context.Background())
 	c.hold(login{})
+	c.remember(nil)
 	return err
 }
 
@@ -103,12 +104,17 @@ func signInNeeded(format string, args ...any) error {
 	return model.FaultNeedsUser.Errorf("%w: %w", ErrSignInNeeded, fmt.Errorf(format, args...))
 }
 
-// share runs work once for all who ask under the same key while it lasts.
+// share runs work once for all who ask under the same key while it lasts. If
+// the one whose work it is gives up, the next one starts its own.
 func (c *Client) share(ctx context.Context, key string, work func() error) error {
-	select {
-	case result := <-c.flights.DoChan(key, func() (any, error) { return nil, work() }):
-		return result.Err
-	case <-ctx.Done():
-		return ctx.Err()
+	for ctx.Err() == nil {
+		select {
+		case result := <-c.flights.DoChan(key, func() (any, error) { return ctx, work() }):
+			if owner, _ := result.Val.(context.Context); result.Err == nil || owner.Err() == nil {
+				return result.Err
+			}
+		case <-ctx.Done():
+		}
 	}
+	return ctx.Err()
 }

@@ -17,8 +17,12 @@ func (c *Client) renewable(l login) bool { return c.unattended() || l.RefreshTok
 // it while the others wait and read the result, and cancelling a request does
 // not stop the exchange half way.
 func (c *Client) renew(ctx context.Context, stale login, refusal *challenge) error {
+	if refusal != nil && refusal.stepUp && !c.unattended() {
+		c.reload() // a refresh adds no scope, but another process may have stepped up
+		return nil
+	}
 	settled := func(stored login) bool {
-		return stored.supersedes(stale) || !c.renewable(stored) || refusal != nil && refusal.stepUp && !c.unattended()
+		return stored.differs(stale) && !stored.due() || !c.renewable(stored)
 	}
 	return c.share(ctx, "renew "+stale.AccessToken, func() error {
 		if settled(c.reload()) {

@@ -73,6 +73,24 @@ func TestParallelCallsShareASingleUseRefreshToken(t *testing.T) {
 	w.works(w.start())
 }
 
+func TestAnotherProcessesTokenMayHaveExpiredToo(t *testing.T) {
+	w := newWorld(t, oauthtest.Options{})
+	idle := w.signedIn()
+	w.Expire()
+	w.works(w.start())
+	w.Expire()
+	w.works(idle)
+	w.wantCount(grantRefresh, 2)
+}
+
+func TestServerThatTakesNoTokenEndsTheRenewals(t *testing.T) {
+	w := newWorld(t, oauthtest.Options{})
+	client := w.signedIn()
+	w.answer("/mcp", http.StatusUnauthorized, nil)
+	w.needsSignIn(client, "401")
+	w.wantCount(grantRefresh, maxRenewals)
+}
+
 // makeDue moves the stored token's renewal into the past.
 func (w *world) makeDue() {
 	client := w.start()

@@ -127,6 +127,13 @@ func TestRedactHidesEveryFieldThatIsNotPublic(t *testing.T) {
 	})
 }
 
+func TestErrorCodeIsNotTakenForACredential(t *testing.T) {
+	masker := &safe.Masker{}
+	if redact([]byte(`{"code":"invalid_request_error"}`), masker); !masker.Empty() {
+		t.Error("an ordinary word would be masked everywhere")
+	}
+}
+
 func FuzzRedact(f *testing.F) {
 	for _, seed := range []string{`{"access_token":"a"}`, `code=a&scope=%zz`, `null`, `[1]`, `<html>`, `{"scope":`} {
 		f.Add([]byte(seed))

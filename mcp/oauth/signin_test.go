@@ -192,6 +192,9 @@ func TestFailedSignInKeepsTheOldToken(t *testing.T) {
 	w.works(client)
 	w.Expire()
 	w.works(w.start())
+	if err := client.SignIn(t.Context(), w.browsing()); err != nil {
+		t.Error(err)
+	}
 }
 
 func TestOverlappingWorkIsShared(t *testing.T) {
@@ -209,6 +212,21 @@ func TestOverlappingWorkIsShared(t *testing.T) {
 			if err := <-outcomes; !errors.Is(err, refused) || runs != 1 {
 				t.Errorf("got %v after %d runs", err, runs)
 			}
+		}
+	})
+}
+
+func TestWorkThatItsOwnerGivesUpIsTakenOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		client, outcome := New(Config{}), make(chan error)
+		ctx, giveUp := context.WithCancel(t.Context())
+		go func() { _ = client.share(ctx, "sign in", func() error { <-ctx.Done(); return ctx.Err() }) }()
+		synctest.Wait()
+		go func() { outcome <- client.share(t.Context(), "sign in", func() error { return nil }) }()
+		synctest.Wait()
+		giveUp()
+		if err := <-outcome; err != nil {
+			t.Error(err)
 		}
 	})
 }

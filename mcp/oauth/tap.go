@@ -118,16 +118,17 @@ func fieldsOf(body []byte) map[string]json.RawMessage {
 	clear(fields)
 	form, _ := url.ParseQuery(string(body)) // what does not parse is not shown
 	for name := range form {
-		if isPublic(name) || isCredential(name) {
+		if isPublic(name) || isCredential(name) || name == "code" {
 			fields[name], _ = json.Marshal(form.Get(name)) // a string always encodes
 		}
 	}
 	return fields
 }
 
+// isCredential leaves out "code", which in an answer is often the name of an error.
 func isCredential(field string) bool {
 	switch field {
-	case "access_token", "refresh_token", "id_token", "registration_access_token", "client_secret", "client_assertion", "code", "code_verifier":
+	case "access_token", "refresh_token", "id_token", "registration_access_token", "client_secret", "client_assertion", "code_verifier":
 		return true
 	}
 	return false

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -98,13 +99,13 @@ func (c *Client) fetch(request *http.Request) (status int, body []byte, err erro
 	return response.StatusCode, body, err
 }
 
-// fetchFirst returns the first of these documents that exists, or nil. Many
-// sites answer an unknown path with a web page, which counts as none.
-func fetchFirst[T any](ctx context.Context, c *Client, addresses ...string) (*T, error) {
+// fetchFirst returns the first of these documents that is genuine, or nil. Many
+// sites answer an unknown path with status 200 and something else.
+func fetchFirst[T any](ctx context.Context, c *Client, genuine func(*T) bool, addresses ...string) (*T, error) {
 	var failure error
 	for _, address := range union(addresses) {
 		if err := c.checkEndpoint(address); err != nil {
-			failure = errors.Join(failure, err)
+			failure = cmp.Or(failure, err)
 			continue
 		}
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
@@ -113,10 +114,11 @@ func fetchFirst[T any](ctx context.Context, c *Client, addresses ...string) (*T,
 		}
 		status, body, err := c.fetch(request)
 		var document T
+		_ = json.Unmarshal(body, &document) // a field of the wrong type is left out
 		switch {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case err == nil && status == http.StatusOK && json.Unmarshal(body, &document) == nil:
+		case err == nil && status == http.StatusOK && genuine(&document):
 			return &document, nil
 		case failure != nil:
 		case err != nil:
