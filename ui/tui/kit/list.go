@@ -22,6 +22,8 @@ type List[T any] struct {
 	Same func(a, b T) bool
 	// Follow keeps a selection that is on the last row there, as rows arrive.
 	Follow bool
+	// Quiet hides the selection while the list has no focus.
+	Quiet bool
 
 	all, shown      []T
 	at, top         int
@@ -163,7 +165,7 @@ func (l *List[T]) Draw(t *theme.Theme, width, height int, focused bool) (block B
 	for i := l.top; i < min(l.top+l.height, len(l.shown)); i++ {
 		row := l.Row(l.shown[i], width-1)
 		switch {
-		case i != l.at:
+		case i != l.at, l.Quiet && !focused:
 			block.Add(" " + row)
 		case focused:
 			block.Add(t.Selected.Render(t.Accent.Render("▌") + Fit(row, width-1)))

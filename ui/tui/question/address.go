@@ -1,0 +1,49 @@
+package question
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+)
+
+func (p *page) askURL() {
+	p.offer("Open a page",
+		p.choice("n enter", "Decline to open it", "decline", model.ChoiceDecline),
+		p.choice("y", "Open it in the browser", "open", model.ChoiceAccept),
+		p.copyAddress("c"),
+		p.choice("esc", "Cancel without deciding", "cancel", model.ChoiceCancel))
+	p.marked = 0
+	p.text.Show(p.address)
+}
+
+func (p *page) askURLDone() {
+	p.offer("Finish in the browser",
+		p.choice("y enter", "Say that it is done", "done", model.ChoiceAccept),
+		p.copyAddress("c"),
+		p.choice("esc n", "Give up", "give up", model.ChoiceCancel))
+	p.marked = 0
+	p.text.Show(p.address)
+}
+
+func (p *page) askSignIn() {
+	p.offer("Sign in")
+	p.write("Or paste the address that the browser ends on", model.ChoiceAccept, true,
+		p.copyAddress("ctrl+y"), p.choice("esc", "Give up", "give up", model.ChoiceCancel))
+	p.text.Show(p.address)
+}
+
+func (p *page) copyAddress(key string) kit.Action {
+	return kit.Do(key, "Copy the whole address", "copy address", func() { p.env.Copy("the address", p.URL) })
+}
+
+// address names the site by itself, since a long address can hide it.
+func (p *page) address(width int) []string {
+	t, lines := p.env.Theme, append(p.message(width), "")
+	if parsed, err := url.Parse(p.URL); err == nil && parsed.Host != "" {
+		lines = append(lines, p.exact("Site", t.Strong.Render(safe.Reveal(parsed.Host)), width)...)
+	}
+	return slices.Concat(lines, p.exact("Address", t.Accent.Render(safe.Reveal(p.URL)), width))
+}

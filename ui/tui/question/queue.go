@@ -1,0 +1,155 @@
+// Package question puts the engine's questions to the user, one at a time.
+package question
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+)
+
+// A question that appears takes no key until the keyboard has been still for
+// this long: a glance if the user was idle, and longer if they were typing.
+const (
+	Glance      = 400 * time.Millisecond
+	TypingPause = 1200 * time.Millisecond
+)
+
+// Holding stands in place of the buttons until then.
+const Holding = "Ready once the keyboard is still…"
+
+// Queue is a [kit.Dialog] that opens itself while a question waits that is not put aside.
+type Queue struct {
+	env     *kit.Env
+	pages   []*page // oldest first
+	showing *page
+
+	ready bool
+	holds int       // counts the holds, so that only the latest one's timer ends it
+	typed time.Time // when the user last typed text elsewhere
+}
+
+// NewQueue makes an empty queue.
+func NewQueue(env *kit.Env) *Queue { return &Queue{env: env} }
+
+// Sync follows the open questions of the state.
+func (q *Queue) Sync() {
+	var pages []*page
+	for _, question := range q.env.State.Questions {
+		if i := slices.IndexFunc(q.pages, func(p *page) bool { return p.ID == question.ID }); i >= 0 {
+			pages = append(pages, q.pages[i])
+		} else {
+			pages = append(pages, newPage(q.env, question, q.advance))
+		}
+	}
+	q.pages = pages
+	q.advance()
+}
+
+// advance stays on the question that shows while it is open, and else goes to the oldest.
+func (q *Queue) advance() {
+	due := func(p *page) bool { return !p.answered && !p.aside }
+	if slices.Contains(q.pages, q.showing) && due(q.showing) {
+		return
+	}
+	i := slices.IndexFunc(q.pages, due)
+	if i < 0 {
+		q.showing = nil
+		q.env.Close(q)
+		return
+	}
+	q.showing = q.pages[i]
+	q.env.Open(q)
+	if q.env.Now().Sub(q.typed) < Glance {
+		q.hold(TypingPause)
+	} else {
+		q.hold(Glance)
+	}
+}
+
+func (q *Queue) hold(pause time.Duration) {
+	q.ready = false
+	q.holds++
+	hold := q.holds
+	q.env.After(pause, func() { q.ready = q.ready || q.holds == hold })
+}
+
+// Typed tells the queue of typing that was not meant for it.
+func (q *Queue) Typed() {
+	if q.typed = q.env.Now(); q.showing != nil && !q.ready {
+		q.hold(TypingPause)
+	}
+}
+
+// Ready reports whether the question that shows takes keys yet.
+func (q *Queue) Ready() bool { return q.ready }
+
+// Len counts the questions that wait.
+func (q *Queue) Len() (n int) {
+	for _, p := range q.pages {
+		if !p.answered {
+			n++
+		}
+	}
+	return n
+}
+
+// Toggle puts all the questions aside, or brings them back. A new one still opens.
+func (q *Queue) Toggle() {
+	aside := q.showing != nil
+	for _, p := range q.pages {
+		p.aside = aside
+	}
+	q.advance()
+	q.ready = true // the user asked for it, so no key is a stray one
+}
+
+// Title implements [kit.Dialog].
+func (q *Queue) Title() string { return q.showing.title }
+
+// Typing implements [kit.View].
+func (q *Queue) Typing() bool { return q.showing.typing() }
+
+// Keys implements [kit.View].
+func (q *Queue) Keys() []kit.Group {
+	if !q.ready {
+		return nil
+	}
+	return q.showing.keys()
+}
+
+// Update implements [kit.View].
+func (q *Queue) Update(msg tea.Msg) {
+	if q.ready && q.showing != nil {
+		q.showing.update(msg)
+	}
+}
+
+// Draw implements [kit.View].
+func (q *Queue) Draw(width, height int) kit.Block { return q.showing.draw(width, height, q.ready) }
+
+// Pane draws the question in its frame, in no more height than it needs.
+func (q *Queue) Pane(width, height int) kit.Block {
+	content := q.Draw(width-kit.BoxWidth, height-kit.BoxHeight)
+	box := kit.Box{Title: q.Title(), Focused: q.ready}
+	if position := q.showing.text.Position(); position != "" {
+		box.Foot = position + " · pgdown for more"
+	}
+	if more := q.Len() - 1; more > 0 {
+		box.Caption = fmt.Sprintf("· %d more waiting", more)
+	}
+	return box.Draw(q.env.Theme, width, min(len(content.Lines)+kit.BoxHeight, height), content)
+}
+
+// Reference returns the actions of every kind of question, for the key reference.
+func Reference(env *kit.Env) (groups []kit.Group) {
+	for _, kind := range model.QuestionKinds() {
+		blank := model.Question{Kind: kind, Trust: &model.Review{}, Permission: &model.Permission{}, Sampling: &model.Sampling{}}
+		groups = append(groups, newPage(env, blank, nil).keys()...)
+	}
+	return groups
+}

@@ -1,0 +1,81 @@
+package tui
+
+import (
+	"fmt"
+	"image"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+)
+
+// The least size that the workbench draws itself at, and the widest that a dialog gets.
+const (
+	minWidth, minHeight = 60, 20
+	maxDialogWidth      = 100
+)
+
+// View implements [tea.Model].
+func (m *Model) View() tea.View {
+	screen := m.draw()
+	view := tea.View{Content: strings.Join(screen.Lines, "\n"), AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion}
+	if m.mouseOff {
+		view.MouseMode = tea.MouseModeNone
+	}
+	if screen.Cursor != nil {
+		view.Cursor = tea.NewCursor(screen.Cursor.X, screen.Cursor.Y)
+	}
+	return view
+}
+
+func (m *Model) draw() kit.Block {
+	switch {
+	case m.width == 0:
+		return kit.Block{}
+	case m.width < minWidth || m.height < minHeight:
+		notice := fmt.Sprintf("patchbay needs %dx%d, and this window is %dx%d. Enlarge it, or press ctrl+c to quit.", minWidth, minHeight, m.width, m.height)
+		return kit.Lines(kit.Wrap(notice, m.width)...)
+	}
+	footer := m.footer()
+	height := m.height - 1 - len(footer)
+	screen := kit.Lines(m.header())
+	screen.Append(m.body(height))
+	screen.Add(footer...)
+	return screen
+}
+
+// body draws the view and the dialogs on it. In Chat, a question is a pane of the view.
+func (m *Model) body(height int) (body kit.Block) {
+	dialogs := m.dialogs
+	if m.tab == kit.Chat && len(dialogs) > 0 && dialogs[0] == kit.Dialog(m.questions) {
+		body, m.dialogPlace = m.chat.DrawAsking(m.width, height, m.questions.Pane, !m.questions.Ready())
+		dialogs = dialogs[1:]
+	} else {
+		body = m.view().Draw(m.width, height).Window(0, height)
+	}
+	for _, dialog := range dialogs {
+		framed := m.frame(dialog, height)
+		width := kit.Width(framed.Lines[0])
+		x, y := (m.width-width)/2, (height-len(framed.Lines))/3
+		for i, line := range body.Lines {
+			body.Lines[i] = m.env.Theme.Border.Render(kit.Strip(line))
+		}
+		body = body.Overlay(framed, x, y)
+		m.dialogPlace = image.Rect(x, y, x+width, y+len(framed.Lines))
+	}
+	m.dialogPlace = m.dialogPlace.Add(image.Pt(0, 1))
+	return body
+}
+
+func (m *Model) frame(dialog kit.Dialog, height int) kit.Block {
+	width := m.width
+	if width >= kit.SplitWidth {
+		width = min(width-6, maxDialogWidth)
+	}
+	if dialog == kit.Dialog(m.questions) {
+		return m.questions.Pane(width, height)
+	}
+	content := dialog.Draw(width-kit.BoxWidth, height-kit.BoxHeight)
+	return kit.Box{Title: dialog.Title(), Focused: true}.Draw(m.env.Theme, width, min(len(content.Lines)+kit.BoxHeight, height), content)
+}
