@@ -1,0 +1,135 @@
+package conn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+// Dial starts or reaches a server and completes the handshake. ctx bounds only
+// that. An error gives the cause and the next step, but not the server's name;
+// it has [model.FaultUsage] if trying again cannot help.
+func Dial(ctx context.Context, config Config) (*Conn, error) {
+	c := newConn(config)
+	err := c.prepare()
+	if err == nil {
+		err = c.establish(ctx)
+	}
+	if err != nil {
+		c.end(err)
+		return nil, c.mask(c.advise(err))
+	}
+	return c, nil
+}
+
+func (c *Conn) prepare() error {
+	entry := c.config.Launch.Expanded
+	if pin := entry.ProtocolVersion; pin != "" && !slices.Contains(Versions(), pin) {
+		return model.FaultUsage.Errorf("\"protocolVersion\" is %q; remove it, or use one of %s", pin, strings.Join(Versions(), ", "))
+	}
+	if kindOf(entry) == model.TransportStdio {
+		return nil
+	}
+	network, err := headers.Transport(entry.CAFile)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(c.ctx, network.CloseIdleConnections)
+	base := headers.Wrap(c.config.Launch, c.config.Masker, network)
+	if c.config.Authorize != nil && kindOf(entry) != model.TransportWebSocket {
+		base = c.config.Authorize(base)
+	}
+	c.client = transport.NewClient(base)
+	return nil
+}
+
+// kindOf returns the transport to try first.
+func kindOf(entry model.Entry) model.Transport {
+	switch {
+	case entry.Type != "":
+		return entry.Type
+	case entry.URL == "":
+		return model.TransportStdio
+	case strings.HasPrefix(strings.ToLower(entry.URL), "ws"):
+		return model.TransportWebSocket
+	}
+	return model.TransportHTTP
+}
+
+// establish makes a new session the current one.
+func (c *Conn) establish(ctx context.Context) error {
+	entry := c.config.Launch.Expanded
+	kind, limit := kindOf(entry), model.RemoteConnectLimit
+	silent := fmt.Errorf("the server did not answer within %s; check the URL, and that the server is up", limit)
+	if kind == model.TransportStdio {
+		limit = model.ProcessConnectLimit
+		silent = fmt.Errorf("the process did not answer within %s; check that the command starts an MCP server on stdio", limit)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, silent)
+	defer cancel()
+	s, err := c.negotiate(ctx, kind)
+	if entry.Type == "" && kind == model.TransportHTTP && errors.Is(err, transport.ErrNoEndpoint) {
+		c.tap.Note("no Streamable HTTP at this URL; trying SSE")
+		if older, olderErr := c.negotiate(ctx, model.TransportSSE); !errors.Is(olderErr, transport.ErrNoEndpoint) {
+			s, err = older, olderErr
+		}
+	}
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	c.current = s
+	c.mu.Unlock()
+	if err := context.Cause(s.ctx); err != nil {
+		return err
+	}
+	s.begin()
+	return nil
+}
+
+// negotiate opens a session, and opens another if the first shows that the
+// server belongs to the other era of the protocol.
+func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, error) {
+	pin, remembered := c.config.Launch.Expanded.ProtocolVersion, c.config.Remembered
+	first := &handshake{version: cmp.Or(pin, modernVersion), pinned: pin != "", patient: pin != "" || remembered >= modernVersion}
+	if pin == "" && (kind == model.TransportSSE || remembered != "" && remembered < modernVersion) {
+		first.version = legacyVersion
+	}
+	s, err := c.open(ctx, kind, first)
+	if err == nil || first.pinned || ctx.Err() != nil {
+		return s, err
+	}
+	probed := first.version >= modernVersion
+	switch {
+	case first.provedModern.Load(), !probed && is[*RPCError](err):
+		c.tap.Note("initialize failed; trying server/discover")
+		return c.open(ctx, kind, &handshake{version: modernVersion, patient: true})
+	case probed && first.hungUp.Load():
+		c.tap.Note("the server left during the first handshake; trying again without server/discover")
+		return c.open(ctx, kind, &handshake{version: legacyVersion})
+	}
+	return nil, err
+}
+
+// advise adds the next step to the errors that have none of their own.
+func (c *Conn) advise(err error) error {
+	if is[*RPCError](err) {
+		return fmt.Errorf("the handshake failed: %w; check the server's own log, or set \"protocolVersion\" to a version that it speaks", err)
+	}
+	exit, ok := errors.AsType[*transport.ExitError](err)
+	if !ok {
+		return err
+	}
+	next := " at its start; other variables of your environment were withheld, so name those it needs in \"env\" or \"inheritEnv\""
+	if c.config.Launch.Expanded.Sandbox != nil {
+		next += ", and the folders it needs in \"sandbox\""
+	}
+	return transport.Mark(errors.New(exit.Advise(next)), err)
+}

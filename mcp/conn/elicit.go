@@ -1,0 +1,82 @@
+package conn
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/url"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/patchbay-mcp/patchbay/mcp/oauth"
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/schema"
+)
+
+const (
+	actionAccept  = "accept"
+	actionDecline = "decline"
+	actionCancel  = "cancel"
+)
+
+func isURLMode(params gjson.Result) bool { return params.Get("mode").Str == "url" }
+
+// elicit puts a server's question to the user.
+func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Result) (*mcp.ElicitResult, error) {
+	question, err := c.questionOf(params)
+	if err != nil {
+		c.tap.Note("refused an elicitation: " + err.Error())
+		return nil, err
+	}
+	caller := audience.origin().Caller
+	if caller == nil {
+		c.warn("elicitation_cancelled", fmt.Sprintf("asked %.200q and was told cancel, as it asked %s", question.Message, audience.absence()))
+		return &mcp.ElicitResult{Action: actionCancel}, nil
+	}
+	ctx, done := audience.attend(ctx)
+	defer done()
+	switch answer := caller.Ask(ctx, question); {
+	case answer.Choice == model.ChoiceDecline:
+		return &mcp.ElicitResult{Action: actionDecline}, nil
+	case !answer.Choice.Agrees():
+		return &mcp.ElicitResult{Action: actionCancel}, nil
+	case question.Kind == model.AskForm:
+		return accepted(answer.Values), nil
+	}
+	if err := oauth.Browse(c.config.Workspace.Env, params.Get("url").Str); err != nil {
+		c.warn("browser_failed", fmt.Sprintf("wants a page opened, and no browser started (%v); open %s yourself", err, question.URL))
+	}
+	return &mcp.ElicitResult{Action: actionAccept}, nil
+}
+
+func (c *Conn) questionOf(params gjson.Result) (model.Question, error) {
+	masker := c.config.Masker
+	question := model.Question{Kind: model.AskForm, Server: c.name(), Message: masker.String(params.Get("message").String())}
+	switch mode := params.Get("mode").Str; {
+	case !params.IsObject():
+		return question, invalidParams("the request has no params")
+	case isURLMode(params):
+		address, err := url.Parse(params.Get("url").Str)
+		if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+			return question, invalidParams("the url is not an http or https address")
+		}
+		question.Kind, question.URL = model.AskURL, masker.String(params.Get("url").Str)
+	case mode != "" && mode != "form":
+		return question, invalidParams(fmt.Sprintf("the mode %.40q is not supported", mode))
+	case params.Get("requestedSchema").IsObject():
+		question.Schema = masker.JSON(rawOf(params.Get("requestedSchema")))
+	default:
+		question.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return question, nil
+}
+
+// accepted keeps each value as it is written, so that its digits survive.
+func accepted(values json.RawMessage) *mcp.ElicitResult {
+	result := &mcp.ElicitResult{Action: actionAccept, Content: map[string]any{}}
+	for _, member := range schema.ParseMembers(values) {
+		result.Content[member.Name] = member.Value
+	}
+	return result
+}

@@ -1,0 +1,103 @@
+package conn
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+const methodListen = "subscriptions/listen"
+
+// subscriptions holds the subscriptions/listen requests of a 2026-07-28 session.
+// The SDK's own would neither report a refusal nor reopen a stream that drops.
+type subscriptions struct {
+	acknowledgers sync.Map // *exchange to func(granted gjson.Result)
+	resources     sync.Map // URI to context.CancelFunc
+}
+
+func (s *subscriptions) acknowledge(x *exchange, granted gjson.Result) {
+	if found, ok := s.acknowledgers.LoadAndDelete(x); ok {
+		found.(func(gjson.Result))(granted)
+	}
+}
+
+// followLists listens for changes of the lists that the server says can change.
+func (s *session) followLists() {
+	filter := mcp.NotificationSubscriptions{
+		ToolsListChanged:     s.facts.Has("tools.listChanged"),
+		PromptsListChanged:   s.facts.Has("prompts.listChanged"),
+		ResourcesListChanged: s.facts.Has("resources.listChanged"),
+	}
+	if !filter.ToolsListChanged && !filter.PromptsListChanged && !filter.ResourcesListChanged {
+		return
+	}
+	go func() {
+		err := s.listen(s.ctx, filter, func(_ gjson.Result, again bool) {
+			if again {
+				s.conn.announceAll()
+			}
+		})
+		if s.ctx.Err() == nil {
+			s.conn.tap.Note(fmt.Sprintf("changes of its lists will not be noticed: %v", err))
+		}
+	}()
+}
+
+// followResource starts or ends the subscription to one resource. A start waits for the server's consent.
+func (s *session) followResource(ctx context.Context, uri string, on bool) error {
+	if stop, ok := s.subscriptions.resources.LoadAndDelete(uri); ok {
+		stop.(context.CancelFunc)()
+	}
+	if !on {
+		return nil
+	}
+	listening, stop := context.WithCancel(s.ctx)
+	s.subscriptions.resources.Store(uri, stop)
+	opening, opened := context.WithCancelCause(ctx)
+	defer opened(nil)
+	granted := errors.New("granted")
+	go func() {
+		opened(s.listen(listening, mcp.NotificationSubscriptions{ResourceSubscriptions: []string{uri}}, func(filter gjson.Result, _ bool) {
+			if len(filter.Get("resourceSubscriptions").Array()) == 0 {
+				opened(errors.New("the server does not report changes of this resource; read it again instead"))
+			}
+			opened(granted)
+		}))
+	}()
+	<-opening.Done()
+	if err := context.Cause(opening); !errors.Is(err, granted) {
+		stop()
+		return err
+	}
+	return nil
+}
+
+// listen keeps one subscription open until ctx ends or the server refuses it.
+func (s *session) listen(ctx context.Context, filter mcp.NotificationSubscriptions, acknowledged func(granted gjson.Result, again bool)) error {
+	params, _ := json.Marshal(mcp.SubscriptionsListenParams{Notifications: &filter}) // plain data always encodes
+	var backoff transport.Backoff
+	for attempt := 0; ; attempt++ {
+		_, err := s.exchange(ctx, nil, func(ctx context.Context, x *exchange) error {
+			s.subscriptions.acknowledgers.Store(x, func(granted gjson.Result) { acknowledged(granted, attempt > 0) })
+			defer s.subscriptions.acknowledgers.Delete(x)
+			return s.post(ctx, x, methodListen, s.withMeta(params, x.token))
+		})
+		switch {
+		case is[*RPCError](err), errors.Is(err, transport.ErrNoEndpoint), model.FaultOf(err) == model.FaultNeedsUser:
+			return err
+		case errors.Is(err, transport.ErrUnreachable):
+			s.Interrupted(err)
+		}
+		if !backoff.Wait(ctx, 0) {
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package conn
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"github.com/patchbay-mcp/patchbay/model/schema"
+)
+
+// headerKeyword marks an argument that is also sent as an HTTP header.
+const headerKeyword = "x-mcp-header"
+
+// headerTool returns the name and schema of a tool that has such arguments.
+func headerTool(item json.RawMessage) (name string, input gjson.Result, ok bool) {
+	if !bytes.Contains(item, []byte(headerKeyword)) {
+		return "", input, false
+	}
+	tool := gjson.ParseBytes(item)
+	return tool.Get("name").Str, tool.Get("inputSchema"), true
+}
+
+// toolsStub keeps what the SDK needs of a tools/list result in order to make
+// headers of arguments: the tools that have any, cut down to those properties.
+func toolsStub(result json.RawMessage) json.RawMessage {
+	var tools [][]byte
+	if bytes.Contains(result, []byte(headerKeyword)) {
+		items, _, _ := parsePage(Tools, result) // the caller reports a bad page
+		for _, item := range items {
+			if name, input, ok := headerTool(item); ok {
+				kept, _ := headerProperties(input)
+				tools = append(tools, schema.Members{{Name: "name", Value: schema.Quote(name)}, {Name: "inputSchema", Value: kept}}.JSON())
+			}
+		}
+	}
+	return fmt.Appendf(nil, `{"tools":[%s]}`, bytes.Join(tools, []byte(",")))
+}
+
+// headerProperties prunes a schema to the marked properties that a chain of
+// "properties" reaches, and counts them. The SDK finds none in a schema in which any "type" is a list.
+func headerProperties(node gjson.Result) (pruned json.RawMessage, marks int) {
+	var kept, properties schema.Members
+	if mark := node.Get(headerKeyword); mark.Exists() {
+		kind := node.Get(`type.#(!="null")`).Str + node.Get("type").Str
+		kept, marks = schema.Members{{Name: "type", Value: schema.Quote(kind)}, {Name: headerKeyword, Value: schema.Quote(mark.Str)}}, 1
+	}
+	node.Get("properties").ForEach(func(name, property gjson.Result) bool {
+		if child, count := headerProperties(property); count > 0 {
+			properties, marks = append(properties, schema.Member{Name: name.Str, Value: child}), marks+count
+		}
+		return true
+	})
+	return append(kept, schema.Member{Name: "properties", Value: properties.JSON()}).JSON(), marks
+}
+
+// countMarks counts the marks anywhere in a schema.
+func countMarks(node gjson.Result) (marks int) {
+	if node.Type == gjson.JSON {
+		node.ForEach(func(name, value gjson.Result) bool {
+			switch {
+			case name.Str == headerKeyword && value.Type == gjson.String:
+				marks++
+			case !slices.Contains([]string{"default", "const", "enum", "examples"}, name.Str) || value.Get("type").Exists():
+				marks += countMarks(value)
+			}
+			return true
+		})
+	}
+	return marks
+}
+
+// withValidHeaders leaves out the tools whose marks the SDK refused or no chain of "properties" reaches.
+func (p *pager) withValidHeaders(items []json.RawMessage, usable []*mcp.Tool) []json.RawMessage {
+	valid := map[string]bool{}
+	for _, tool := range usable {
+		valid[tool.Name] = true
+	}
+	return slices.DeleteFunc(items, func(item json.RawMessage) bool {
+		name, input, marked := headerTool(item)
+		if !marked {
+			return false
+		}
+		if _, reached := headerProperties(input); valid[name] && reached >= countMarks(input) {
+			return false
+		}
+		p.warn("invalid_tool", fmt.Sprintf(
+			"holds the tool %.100q, which is left out: each %s must be a distinct header name on a string, integer or boolean property; report this to its author",
+			name, headerKeyword))
+		return true
+	})
+}

@@ -1,0 +1,123 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"mime"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	eventStream   = "text/event-stream"
+	maxRedirects  = 5
+	maxErrorBody  = 64 << 10
+)
+
+// NewClient returns the HTTP client for one server. Base adds the credentials.
+// It follows a redirect only within the origin, and only if the method survives.
+func NewClient(base http.RoundTripper) *http.Client {
+	return &http.Client{Transport: base, CheckRedirect: checkRedirect}
+}
+
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if len(via) > maxRedirects || next.Method != first.Method || !headers.SameOrigin(next.URL, first.URL) {
+		return http.ErrUseLastResponse
+	}
+	next.Header.Del("Referer") // its query may hold a key
+	return nil
+}
+
+func mediaType(response *http.Response) string {
+	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	return kind
+}
+
+func succeeded(response *http.Response) bool { return response.StatusCode/100 == 2 }
+
+// do makes a request, and words a failure for the user.
+func do(client *http.Client, request *http.Request) (*http.Response, error) {
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, explainFailure(request.Context(), request.URL, err)
+	}
+	return response, nil
+}
+
+// explainFailure words a request that got no response.
+func explainFailure(ctx context.Context, to *url.URL, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err // the wrapper spells out the whole URL
+	}
+	unreachable := func(format string, args ...any) error {
+		return Mark(fmt.Errorf(format, args...), ErrUnreachable, ErrNotSent)
+	}
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return unreachable("the name %s could not be looked up (%s); check the URL's spelling, and your network or VPN", lookup.Name, lookup.Err)
+	}
+	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return unreachable("TLS to %s failed (%v); check the URL, or name a private CA's certificate in \"caFile\"", to.Host, certificate.Err)
+	}
+	operation, _ := errors.AsType[*net.OpError](err)
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case notTLS || errors.Is(err, http.ErrSchemeMismatch):
+		return unreachable("TLS to %s failed, as it does not speak TLS; check the URL's scheme and port", to.Host)
+	case operation == nil:
+		return err
+	case operation.Op == "remote error":
+		return unreachable("TLS to %s failed (%v); check what the server asks of its clients", to.Host, operation.Err)
+	case operation.Op == "proxyconnect":
+		return unreachable("the proxy for %s cannot be reached (%v); check HTTPS_PROXY and NO_PROXY", to.Host, operation.Err)
+	case operation.Op == "dial" && strings.Contains(operation.Error(), "refused"): // each system has its own errno
+		return unreachable("%s refused the connection; start the server, or check the URL's port", to.Host)
+	case operation.Op == "dial":
+		return unreachable("%s cannot be reached (%v); check the URL, and your network or VPN", to.Host, operation.Err)
+	}
+	return fmt.Errorf("the connection to %s broke: %w", to.Host, operation.Err)
+}
+
+// refusal records and words a response that holds no message.
+func (c Config) refusal(response *http.Response, body []byte) error {
+	request := response.Request
+	c.Peer.Refused(request.Context(), response.StatusCode, body)
+	said := ""
+	if text := safe.Line(c.Tap.head(body, 200, len(body) > 200)); text != "" && mediaType(response) != "text/html" {
+		said = " (" + text + ")"
+	}
+	answered := fmt.Sprintf("%s answered %d %s%s", headers.Public(request.URL), response.StatusCode, http.StatusText(response.StatusCode), said)
+	switch status := response.StatusCode; {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return Mark(errors.New(answered+"; check the credentials in the entry"), ErrNotSent)
+	case status == http.StatusTooManyRequests || status >= 500:
+		return errors.New(answered + "; try again later, or look at the server's own log")
+	case status/100 == 3:
+		target, err := response.Location()
+		if err != nil {
+			target = request.URL
+		}
+		return Mark(fmt.Errorf("%s, a redirect to %s that is not followed; if that is the server, put it in \"url\"", answered, headers.Public(target)), ErrNotSent)
+	case mediaType(response) == "text/html" && succeeded(response):
+		return Mark(fmt.Errorf("%s is an HTML page, not an MCP endpoint; check the URL's path, which often ends in /mcp or /sse", headers.Public(request.URL)), ErrNoEndpoint)
+	}
+	return Mark(errors.New(answered+"; check the URL's path, which often ends in /mcp or /sse, and \"type\""), ErrNoEndpoint)
+}
+
+// refused reads the body of a response that holds no message, and words it.
+func (c Config) refused(response *http.Response) error {
+	body, _ := readWhole(response.Body, maxErrorBody) // the status is the news
+	_ = response.Body.Close()
+	return c.refusal(response, body.Data)
+}
