@@ -98,8 +98,8 @@ type Briefed struct {
 	Prefix *Prefix `json:"prefix,omitempty"`
 	// Search is true if Prefix offers tools by search.
 	Search bool `json:"search,omitempty"`
-	// Only holds the rules that Prefix was limited to.
-	Only []string `json:"only,omitempty"`
+	// Only holds the patterns that Prefix was limited to, or is nil.
+	Only []string `json:"only,omitzero"`
 	Note string   `json:"note,omitempty"`
 	// Known maps each server to a digest of what the model now knows of it.
 	Known map[string]string `json:"known,omitempty"`

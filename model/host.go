@@ -65,6 +65,8 @@ type Request struct {
 	Arguments json.RawMessage
 	// Strict makes Invoke report a result that breaks the tool's outputSchema in Reply.Findings.
 	Strict bool
+	// Verbatim leaves Reply.Output unmasked and whole, for a result that is the user's data.
+	Verbatim bool
 }
 
 // Reply is a server's answer.
@@ -84,6 +86,8 @@ type Output struct {
 	Text      string     `json:"text"`
 	IsError   bool       `json:"isError,omitempty"`
 	Artifacts []Artifact `json:"artifacts,omitempty"`
+	// Whole is the id of the artifact with the whole text, if Text is only a preview.
+	Whole string `json:"whole,omitempty"`
 }
 
 // Origin ties a request to the conversation and the call that made it.

@@ -43,6 +43,8 @@ type Step struct {
 	Status StepStatus `json:"status"`
 	// Text is the step's result, or why it did not finish.
 	Text string `json:"text,omitempty"`
+	// Whole is as in [Output].
+	Whole string `json:"whole,omitempty"`
 }
 
 func (PipelineStarted) eventType() string { return "pipeline" }

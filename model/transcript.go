@@ -75,8 +75,10 @@ func (c *Conversation) apply(record Record) {
 	case ModelSaid:
 		c.finishReply(record.Time, e)
 	case Compacted:
-		c.Usage, c.Context = c.Usage.Plus(e.Usage), 0
-		c.add(ItemInfo, record.Time, e.String())
+		if len(e.Elided)+e.Summarised > 0 {
+			c.Usage, c.Context = c.Usage.Plus(e.Usage), 0
+			c.add(ItemInfo, record.Time, e.String())
+		}
 	case PipelineStarted:
 		c.Pipeline = c.add(ItemPipeline, record.Time, e.File.Name)
 		c.Pipeline.Steps = slices.Clone(e.Steps)

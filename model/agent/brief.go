@@ -28,7 +28,7 @@ type briefed struct {
 // change to the request's prefix as the provider and the tools allow.
 func (a *Agent) brief(ctx context.Context, info model.ModelInfo, only []string) error {
 	told := a.History.briefing
-	if !sameLimit(told.Only, only) && len(told.Only)+len(only) > 0 {
+	if !sameLimit(told.Only, only) {
 		told = model.Briefed{}
 	}
 	behind := a.awaitServers(ctx, told.Search, only)
@@ -44,8 +44,7 @@ func (a *Agent) brief(ctx context.Context, info model.ModelInfo, only []string) 
 
 	next := model.Briefed{Known: known(now.view, behind)}
 	searching := told.Search || now.view.needsSearch(now.settings.Limits)
-	sameLimit := before.view == nil || sameLimit(before.view.only, only)
-	if told.Prefix != nil && sameLimit && (told.Search || info.BindsPrefix && a.History.bound) {
+	if told.Prefix != nil && (told.Search || info.BindsPrefix && a.History.bound) {
 		next.Note = changeNote(told, next.Known, before.view, now.view)
 	} else if prefix := a.prefix(now, searching); !reflect.DeepEqual(prefix, told.Prefix) {
 		if info.BindsPrefix && a.History.bound {

@@ -50,14 +50,18 @@ func (e *Engine) Invoke(ctx context.Context, in Invocation) (model.Reply, error)
 	e.show(call)
 	began := time.Now()
 	reply, err := e.config.Host.Invoke(ctx, in.Request, e.conversation.Load().Origin(call))
-	e.show(agent.Ended(call, began, reply.Output, err))
+	ended := agent.Ended(call, began, reply.Output, err)
+	if in.Verbatim && err == nil {
+		ended.Text = "" // it may be huge, and the caller has it
+	}
+	e.show(ended)
 	return reply, e.maskError(err)
 }
 
 // prepare resolves the invocation's name and settles its arguments.
 func (e *Engine) prepare(ctx context.Context, in *Invocation) (model.Call, error) {
 	if in.Server != "" || in.Kind != model.RequestSkill {
-		if err := e.config.Host.Ready(ctx, in.Server); err != nil {
+		if _, err := e.Ready(ctx, in.Server); err != nil {
 			return model.Call{}, err
 		}
 	}

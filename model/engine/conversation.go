@@ -19,8 +19,8 @@ type conversation struct {
 	// mu makes the journal, the history and the readers see one order.
 	mu       sync.Mutex
 	history  agent.History
-	pipeline []model.Event // the start of the latest run, then its steps
-	usage    model.Usage   // since the turn began
+	pipeline model.PipelineStarted // the latest run, with its steps as they stand
+	usage    model.Usage           // since the turn began
 }
 
 func (e *Engine) begin(id string) error {
@@ -110,9 +110,12 @@ func (c *conversation) fold(event model.Event) {
 	case model.Compacted:
 		c.usage = c.usage.Plus(e.Usage)
 	case model.PipelineStarted:
-		c.pipeline = []model.Event{e}
+		c.pipeline = e
+		c.pipeline.Steps = slices.Clone(e.Steps)
 	case model.Step:
-		c.pipeline = append(c.pipeline, e)
+		if e.Index >= 0 && e.Index < len(c.pipeline.Steps) {
+			c.pipeline.Steps[e.Index] = e
+		}
 	}
 }
 

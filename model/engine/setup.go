@@ -39,6 +39,12 @@ func (e *Engine) Mode() model.Mode {
 	return e.setup.mode
 }
 
+// HasModel reports whether a model is set and could be opened.
+func (e *Engine) HasModel() bool {
+	_, err := e.model()
+	return err == nil
+}
+
 func (e *Engine) model() (model.Model, error) {
 	e.setup.mu.Lock()
 	defer e.setup.mu.Unlock()

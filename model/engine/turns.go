@@ -121,6 +121,10 @@ func (c *conversation) perform(ctx context.Context, command model.Command) (agen
 		return agent.Outcome{}, e.resume(turn.ID)
 	case model.Compact:
 		return agent.Outcome{}, c.agent.Compact(ctx)
+	case model.RunPipeline:
+		return c.runPipeline(ctx, turn)
+	case model.ResumePipeline:
+		return c.resumePipeline(ctx)
 	case model.SetModel, model.SetMode:
 		return agent.Outcome{}, e.Send(turn)
 	}

@@ -1,0 +1,180 @@
+// Package pipeline reads and runs pipelines: YAML files of direct calls, model
+// turns and confirmations. docs/pipelines.md gives the format.
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/names"
+)
+
+const (
+	formatVersion = "1"
+
+	kindCall    = "call"
+	kindPrompt  = "prompt"
+	kindConfirm = "confirm"
+)
+
+// Pipeline is a file that has been checked whole.
+type Pipeline struct {
+	File        model.PipelineFile
+	Description string
+	Inputs      []string
+	steps       []step
+}
+
+type step struct {
+	id, kind string
+	line     int
+	tool     string   // of a call
+	with     value    // of a call
+	text     text     // of a prompt or a confirmation
+	tools    []string // of a prompt; never nil, since nil would mean all
+	expect   expectation
+}
+
+// reader collects every problem of a file, so that one run shows them all.
+type reader struct {
+	*Pipeline
+	anchors  map[string]ast.Node
+	values   int
+	problems []error
+}
+
+// Parse checks a file whole. Its error has one line for each problem, with the line number.
+func Parse(file model.PipelineFile) (*Pipeline, error) {
+	parsed, err := parser.ParseBytes([]byte(file.Text), 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		return nil, model.FaultUsage.Errorf("%s:%d: %s", file.Path, syntax.GetToken().Position.Line, syntax.GetMessage())
+	} else if err != nil {
+		return nil, model.FaultUsage.Errorf("%s: %w", file.Path, err)
+	}
+	if len(parsed.Docs) != 1 || parsed.Docs[0].Body == nil {
+		return nil, model.FaultUsage.Errorf("%s:1: a pipeline is one YAML document with a list of steps", file.Path)
+	}
+	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}}
+	root := parsed.Docs[0].Body
+	for _, node := range ast.Filter(ast.AnchorType, root) {
+		if anchor, ok := node.(*ast.AnchorNode); ok {
+			r.anchors[anchor.Name.String()] = anchor.Value
+		}
+	}
+	r.readRoot(root)
+	if len(r.problems) > 0 {
+		return nil, model.FaultUsage.Errorf("%w", errors.Join(r.problems...))
+	}
+	return r.Pipeline, nil
+}
+
+func (r *reader) readRoot(root ast.Node) {
+	fields := r.fields(root, "version", "description", "inputs", "steps")
+	if version := fields["version"]; version != nil && r.scalar(version) != formatVersion {
+		r.fail(version, "this patchbay reads pipelines of version %s; upgrade it", formatVersion)
+	}
+	r.Description, r.Inputs = r.scalar(fields["description"]), r.scalars(fields["inputs"])
+	steps := r.list(fields["steps"])
+	if len(steps) == 0 {
+		r.fail(root, "there are no steps; list them under steps:")
+	}
+	for _, node := range steps {
+		r.steps = append(r.steps, r.readStep(node))
+	}
+}
+
+func (r *reader) readStep(node ast.Node) step {
+	fields := r.fields(node, "id", kindCall, "with", kindPrompt, "tools", kindConfirm, "expect")
+	s := step{id: r.scalar(fields["id"]), line: lineOf(node), tools: []string{}}
+	if s.id == "" {
+		s.id = fmt.Sprint("step", len(r.steps)+1)
+	}
+	if names.Normalize(s.id) != s.id || s.id[0] <= '9' {
+		r.fail(fields["id"], "the id %q cannot be used in a template; use letters, digits and _, and begin with a letter", s.id)
+	}
+	if r.hasStep(s.id) {
+		r.fail(node, "two steps have the id %q; rename one", s.id)
+	}
+	kinds := slices.DeleteFunc([]string{kindCall, kindPrompt, kindConfirm}, func(kind string) bool { return fields[kind] == nil })
+	if len(kinds) != 1 {
+		r.fail(node, "a step needs exactly one of call, prompt and confirm")
+		return s
+	}
+	s.kind = kinds[0]
+	for _, key := range map[string][]string{kindCall: {"tools"}, kindPrompt: {"with"}, kindConfirm: {"with", "tools", "expect"}}[s.kind] {
+		if fields[key] != nil {
+			r.fail(fields[key], "a %s step takes no %s", s.kind, key)
+		}
+	}
+	if s.kind == kindCall {
+		s.tool, s.with = r.scalar(fields[kindCall]), r.arguments(fields["with"])
+	} else if s.text = r.text(fields[s.kind]); strings.TrimSpace(s.text.source) == "" {
+		r.fail(fields[s.kind], "%s has no text", s.kind)
+	}
+	s.tools, s.expect = append(s.tools, r.scalars(fields["tools"])...), r.expectation(fields["expect"])
+	return s
+}
+
+func (p *Pipeline) hasStep(id string) bool {
+	return slices.ContainsFunc(p.steps, func(s step) bool { return s.id == id })
+}
+
+// CheckServers reports each call of a server that the settings do not have.
+// Tools are looked up when their step runs, as an earlier step may add them.
+func (p *Pipeline) CheckServers(servers []model.ServerStatus) error {
+	var problems []error
+	for _, s := range p.steps {
+		prefix, _ := names.Prefix(s.tool)
+		if strings.HasPrefix(s.tool, names.Start) && !slices.ContainsFunc(servers, func(status model.ServerStatus) bool { return status.Prefix == prefix }) {
+			problems = append(problems, model.FaultUsage.Errorf("%s:%d: no server has the tool %s; `patchbay mcp tools` lists the names", p.File.Path, s.line, s.tool))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// NeedsModel reports whether a step from the given one on is a model turn.
+func (p *Pipeline) NeedsModel(from int) bool {
+	return slices.ContainsFunc(p.steps[from:], func(s step) bool { return s.kind == kindPrompt })
+}
+
+// expectation is what a step's result must be like.
+type expectation struct {
+	contains, lacks []text
+	equals          *text
+	matches         *regexp.Regexp
+	isError         bool
+}
+
+func (r *reader) expectation(node ast.Node) (e expectation) {
+	fields := r.fields(node, "contains", "lacks", "equals", "matches", "isError")
+	for _, item := range r.oneOrList(fields["contains"]) {
+		e.contains = append(e.contains, r.text(item))
+	}
+	for _, item := range r.oneOrList(fields["lacks"]) {
+		e.lacks = append(e.lacks, r.text(item))
+	}
+	if fields["equals"] != nil {
+		e.equals = new(r.text(fields["equals"]))
+	}
+	if node := fields["matches"]; node != nil {
+		var err error
+		if e.matches, err = regexp.Compile(r.scalar(node)); err != nil {
+			r.fail(node, "%v", err)
+		}
+	}
+	if node := fields["isError"]; node != nil {
+		flag, ok := r.plain(node).(*ast.BoolNode)
+		if e.isError = ok && flag.Value; !ok {
+			r.fail(node, "isError must be true or false")
+		}
+	}
+	return e
+}

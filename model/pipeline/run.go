@@ -1,0 +1,180 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/model/schema"
+)
+
+// Stage is the conversation in which a pipeline runs.
+type Stage interface {
+	Emit(event model.Event) error
+	Ask(ctx context.Context, question model.Question) model.Answer
+	// Call runs a tool under the usual permission check.
+	Call(ctx context.Context, name string, arguments func(*model.Tool) (json.RawMessage, error)) (model.CallEnded, error)
+	// Prompt has the model answer a text with just the tools that the patterns mean.
+	Prompt(ctx context.Context, text string, tools []string) (string, error)
+	// Text returns the whole of a result, of which an output may hold only a preview.
+	Text(output model.Output) (string, error)
+}
+
+// Start checks key=value words against the inputs, and returns the event that begins a run.
+func (p *Pipeline) Start(words []string) (model.PipelineStarted, error) {
+	started := model.PipelineStarted{File: p.File, Inputs: map[string]string{}}
+	for _, word := range words {
+		name, text, isPair := strings.Cut(word, "=")
+		if !isPair || !slices.Contains(p.Inputs, name) {
+			return started, model.FaultUsage.Errorf("%q is not an input of %s, which takes %v as key=value", word, p.File.Name, p.Inputs)
+		}
+		started.Inputs[name] = text
+	}
+	for _, name := range p.Inputs {
+		if _, given := started.Inputs[name]; !given {
+			return started, model.FaultUsage.Errorf("%s needs the input %s; add %[2]s=VALUE", p.File.Name, name)
+		}
+	}
+	for i, s := range p.steps {
+		title, _, _ := strings.Cut(strings.TrimSpace(s.tool+s.text.source), "\n")
+		started.Steps = append(started.Steps, model.Step{Index: i, ID: s.id, Kind: s.kind, Title: title, Status: model.StepPending})
+	}
+	return started, nil
+}
+
+// errStopped marks a step that did not fail but was not allowed to go on.
+var errStopped = errors.New("it was not confirmed")
+
+// Run takes each step of a run that is not done, and returns the last result.
+func (p *Pipeline) Run(ctx context.Context, stage Stage, run model.PipelineStarted) (last string, _ error) {
+	known := facts{inputs: run.Inputs, steps: map[string]map[string]string{}}
+	for i, s := range p.steps {
+		state := run.Steps[i]
+		if state.Status != model.StepDone {
+			var err error
+			if state, err = s.advance(ctx, stage, state, known); err != nil {
+				return "", fmt.Errorf("step %s (%s:%d): %w", s.id, p.File.Path, s.line, err)
+			}
+		}
+		whole, err := stage.Text(model.Output{Text: state.Text, Whole: state.Whole})
+		if err != nil {
+			return "", err
+		}
+		if known.steps[s.id] = map[string]string{"text": whole}; s.kind != kindConfirm {
+			last = whole
+		}
+	}
+	return last, nil
+}
+
+// advance runs one step, and records how it went.
+func (s step) advance(ctx context.Context, stage Stage, state model.Step, known facts) (model.Step, error) {
+	// A step that was left running keeps that status until somebody agrees to repeat it.
+	if state.Status == model.StepRunning && s.kind == kindCall {
+		if err := confirm(ctx, stage, "The outcome of "+s.tool+" is unknown, as it was in flight when the run ended. Call it again?"); err != nil {
+			return state, err
+		}
+	}
+	if state.Status, state.Text = model.StepRunning, ""; s.kind != kindCall {
+		rendered, _ := s.text.render(known) // perform reports a failure
+		title, _, _ := strings.Cut(strings.TrimSpace(rendered), "\n")
+		state.Title = safe.Clip(title, excerptLength)
+	}
+	if err := stage.Emit(state); err != nil {
+		return state, err
+	}
+	output, err := s.perform(ctx, stage, known)
+	if err == nil {
+		err = s.expect.check(stage, output, known)
+	}
+	switch {
+	case err == nil:
+		state.Status, state.Text, state.Whole = model.StepDone, output.Text, output.Whole
+	case ctx.Err() != nil || errors.Is(err, errStopped):
+		state.Status, state.Text = model.StepStopped, err.Error()
+	default:
+		state.Status, state.Text = model.StepFailed, err.Error()
+	}
+	return state, errors.Join(err, stage.Emit(state))
+}
+
+func (s step) perform(ctx context.Context, stage Stage, known facts) (model.Output, error) {
+	if s.kind == kindCall {
+		return s.call(ctx, stage, known)
+	}
+	rendered, err := s.text.render(known)
+	if err != nil {
+		return model.Output{}, err
+	}
+	if s.kind == kindConfirm {
+		return model.Output{}, confirm(ctx, stage, rendered)
+	}
+	reply, err := stage.Prompt(ctx, rendered, s.tools)
+	return model.Output{Text: reply}, err
+}
+
+func (s step) call(ctx context.Context, stage Stage, known facts) (model.Output, error) {
+	ended, err := stage.Call(ctx, s.tool, func(tool *model.Tool) (json.RawMessage, error) {
+		arguments, err := s.with.json(schema.Parse(tool.InputSchema), known)
+		if err == nil && !s.expect.isError {
+			err = schema.Validate(tool.InputSchema, arguments)
+		}
+		return arguments, err
+	})
+	if err == nil && ended.Status != model.CallDone && ended.Status != model.CallFailed {
+		err = errors.New(ended.Text)
+	}
+	return ended.Output, err
+}
+
+func confirm(ctx context.Context, stage Stage, message string) error {
+	if !stage.Ask(ctx, model.Question{Kind: model.AskConfirm, Message: message}).Choice.Agrees() {
+		return errStopped
+	}
+	return nil
+}
+
+const excerptLength = 300
+
+func (e expectation) check(stage Stage, output model.Output, known facts) error {
+	got, err := stage.Text(output)
+	if err != nil {
+		return err
+	}
+	if output.IsError && !e.isError {
+		return errors.New(safe.Clip(got, excerptLength))
+	}
+	var problems []error
+	expect := func(holds bool, what string) {
+		if !holds {
+			problems = append(problems, fmt.Errorf("expected %s, and got %q", what, safe.Clip(got, excerptLength)))
+		}
+	}
+	render := func(t text) string {
+		rendered, err := t.render(known)
+		problems = append(problems, err)
+		return rendered
+	}
+	expect(output.IsError == e.isError, "an error")
+	for _, t := range e.contains {
+		want := render(t)
+		expect(strings.Contains(got, want), fmt.Sprintf("a result that contains %q", want))
+	}
+	for _, t := range e.lacks {
+		unwanted := render(t)
+		expect(!strings.Contains(got, unwanted), fmt.Sprintf("a result without %q", unwanted))
+	}
+	if e.equals != nil {
+		want := render(*e.equals)
+		expect(strings.TrimSpace(got) == strings.TrimSpace(want), fmt.Sprintf("%q", safe.Clip(want, excerptLength)))
+	}
+	if e.matches != nil {
+		expect(e.matches.MatchString(got), "a result that matches "+e.matches.String())
+	}
+	return errors.Join(problems...)
+}
