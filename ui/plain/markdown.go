@@ -38,12 +38,16 @@ func Markdown(state *model.State) string {
 	return doc.String()
 }
 
-func call(c *model.CallView) string {
-	status := string(c.Status)
-	if c.Status == model.CallUnknown || c.Status == model.CallRunning {
-		status = "outcome unknown"
+// StoredStatus words the status of a call in a stored conversation, where one that still runs has no known outcome.
+func StoredStatus(status model.CallStatus) string {
+	if status == model.CallUnknown || status == model.CallRunning {
+		return "outcome unknown"
 	}
-	text := fmt.Sprintf("\n### %s (%s, %d ms)\n", Subject(c.Server, c.Tool), status, c.Elapsed) + fenced("json", JSON(c.Arguments))
+	return string(status)
+}
+
+func call(c *model.CallView) string {
+	text := fmt.Sprintf("\n### %s (%s, %d ms)\n", Subject(c.Server, c.Tool), StoredStatus(c.Status), c.Elapsed) + fenced("json", JSON(c.Arguments))
 	if c.Output.Text != "" {
 		text += fenced("text", safe.Text(c.Output.Text))
 	}
