@@ -1,0 +1,102 @@
+package llm
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/patchbay-mcp/patchbay/model/safe"
+)
+
+const (
+	connectTimeout = 20 * time.Second
+	maxRedirects   = 5
+)
+
+var errRedirected = errors.New("it redirects elsewhere, and keys do not follow redirects")
+
+// endpoint is one provider's address, with the credentials that belong there.
+type endpoint struct {
+	provider
+	sdk
+	client http.Client
+	masker *safe.Masker
+	// answered is true once the address has proved right, so that a failure to connect may pass.
+	answered atomic.Bool
+}
+
+func newEndpoint(p provider, transport http.RoundTripper, masker *safe.Masker) *endpoint {
+	e := &endpoint{provider: p, masker: masker, client: http.Client{Transport: transport, CheckRedirect: stayAtOrigin}}
+	e.sdk = newSDK(p, e)
+	return e
+}
+
+// Do sends a request for an SDK. It turns an error status into a [*refusal], in
+// the same way for every API.
+func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
+	for name, value := range e.Headers {
+		request.Header.Set(name, value)
+	}
+	// The SDKs drop a base URL's query, in which some gateways want a version.
+	if query := e.url.RawQuery; query != "" {
+		if request.URL.RawQuery != "" {
+			query += "&" + request.URL.RawQuery
+		}
+		request.URL.RawQuery = query
+	}
+	response, err := e.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	e.answered.Store(true)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return nil, readRefusal(response)
+	}
+	return response, nil
+}
+
+// address is the base URL without the parts that may hold a credential.
+func (e *endpoint) address() string { return e.url.Scheme + "://" + e.url.Host + e.url.EscapedPath() }
+
+func stayAtOrigin(next *http.Request, via []*http.Request) error {
+	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host || len(via) > maxRedirects {
+		return fmt.Errorf("%w (to %s://%s)", errRedirected, next.URL.Scheme, next.URL.Host)
+	}
+	return nil
+}
+
+func newTransport(caFile string) (*http.Transport, error) {
+	transport := &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: connectTimeout,
+		ForceAttemptHTTP2:   true,
+		// Pings find a connection that died while the machine slept.
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: time.Minute},
+		IdleConnTimeout:     90 * time.Second,
+		MaxIdleConnsPerHost: 8,
+		WriteBufferSize:     64 << 10,
+	}
+	if caFile == "" {
+		return transport, nil
+	}
+	certificates, err := os.ReadFile(caFile)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("%s holds no PEM certificate", caFile)
+	}
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	return transport, nil
+}

@@ -1,0 +1,99 @@
+package llm
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/openai/openai-go/v3"
+	openaioption "github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/responses"
+
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+// sdk is a vendor's way to an endpoint. It is made with the service
+// constructors, because NewClient would add keys and headers from the process's
+// environment and send them to whatever endpoint this is.
+type sdk interface {
+	// post sends an encoded request. The caller closes the response's body.
+	post(ctx context.Context, body []byte) (*http.Response, error)
+	modelIDs(ctx context.Context) ([]string, error)
+}
+
+const jsonType = "application/json"
+
+// modelPage is the part of a list of models that both vendors share.
+type modelPage struct{ Data []struct{ ID string } }
+
+func (p modelPage) ids() (ids []string) {
+	for _, item := range p.Data {
+		ids = append(ids, item.ID)
+	}
+	return ids
+}
+
+func newSDK(p provider, doer openaioption.HTTPClient) sdk {
+	if p.API == model.APIMessages {
+		options := []anthropicoption.RequestOption{
+			// The SDK's paths begin with v1, which people also write in a base URL.
+			anthropicoption.WithBaseURL(strings.TrimSuffix(strings.TrimRight(p.BaseURL, "/"), "/v1")),
+			anthropicoption.WithHTTPClient(doer), anthropicoption.WithMaxRetries(0), anthropicoption.WithoutOpenTelemetry(),
+		}
+		if p.key != "" {
+			options = append(options, anthropicoption.WithAPIKey(p.key))
+		}
+		return anthropicSDK{options}
+	}
+	options := []openaioption.RequestOption{
+		openaioption.WithBaseURL(p.BaseURL), openaioption.WithHTTPClient(doer), openaioption.WithMaxRetries(0),
+	}
+	if p.key != "" {
+		options = append(options, openaioption.WithAPIKey(p.key))
+	}
+	return openAISDK{p.API, options}
+}
+
+type anthropicSDK struct {
+	options []anthropicoption.RequestOption
+}
+
+func (s anthropicSDK) post(ctx context.Context, body []byte) (response *http.Response, err error) {
+	service := anthropic.NewMessageService(s.options...)
+	err = service.NewStreaming(ctx, anthropic.MessageNewParams{},
+		anthropicoption.WithRequestBody(jsonType, body), anthropicoption.WithResponseInto(&response)).Err()
+	return response, err
+}
+
+func (s anthropicSDK) modelIDs(ctx context.Context) ([]string, error) {
+	var page modelPage
+	service := anthropic.NewModelService(s.options...)
+	_, err := service.List(ctx, anthropic.ModelListParams{}, anthropicoption.WithQuery("limit", "1000"), anthropicoption.WithResponseBodyInto(&page))
+	return page.ids(), err
+}
+
+type openAISDK struct {
+	api     model.API
+	options []openaioption.RequestOption
+}
+
+func (s openAISDK) post(ctx context.Context, body []byte) (response *http.Response, err error) {
+	raw := []openaioption.RequestOption{openaioption.WithRequestBody(jsonType, body), openaioption.WithResponseInto(&response)}
+	if s.api == model.APIResponses {
+		service := responses.NewResponseService(s.options...)
+		err = service.NewStreaming(ctx, responses.ResponseNewParams{}, raw...).Err()
+	} else {
+		service := openai.NewChatCompletionService(s.options...)
+		err = service.NewStreaming(ctx, openai.ChatCompletionNewParams{}, raw...).Err()
+	}
+	return response, err
+}
+
+func (s openAISDK) modelIDs(ctx context.Context) ([]string, error) {
+	var page modelPage
+	service := openai.NewModelService(s.options...)
+	_, err := service.List(ctx, openaioption.WithResponseBodyInto(&page))
+	return page.ids(), err
+}
