@@ -1,0 +1,121 @@
+package a2a_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	sdk "github.com/a2aproject/a2a-go/v2/a2a"
+
+	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e"
+	driver "github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/a2a"
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/modeltest"
+)
+
+func TestContextsAreSeparateAndSurviveARestart(t *testing.T) {
+	r := newRig(t).start()
+	apples := r.say(fresh(), "apples")
+	r.say(fresh(), "pears")
+	lacks(t, r.heard(), "apples")
+	r.stop()
+
+	r.start().say(contextOf(apples), "and more")
+	inOrder(t, r.heard(), "apples", "and more")
+	lacks(t, r.heard(), "pears")
+	failsWith(t, refusal(r.send(driver.Message(apples.TaskInfo(), "x"))), sdk.ErrTaskNotFound, "contextId")
+}
+
+func TestOnlyItsOwnContextsOpen(t *testing.T) {
+	r := newRig(t).start()
+	own := r.say(fresh(), "hello").ContextID
+	users, err := r.store.Create("")
+	must(t, err)
+	must(t, users.Append(model.Record{Event: model.UserSaid{Text: "private"}}))
+	must(t, users.Close())
+
+	for _, id := range []string{users.ID(), users.ID()[:3], "a2a-", own[:len(own)-1], strings.ToUpper(own), "../" + own, "a2a-" + strings.Repeat("a", 26)} {
+		failsWith(t, refusal(r.send(driver.Message(sdk.TaskInfo{ContextID: id}, "tell me"))), sdk.ErrInvalidParams, "there is no context")
+	}
+	equal(t, len(r.llm.Requests()), 1)
+
+	for _, command := range []string{"/resume " + users.ID(), "/clear", "/model test/other", "/mode bypass_permissions"} {
+		r.say(sdk.TaskInfo{ContextID: own}, command)
+		inOrder(t, r.heard(), "hello", command)
+	}
+	request := driver.Message(sdk.TaskInfo{ContextID: own}, "wipe")
+	request.Metadata = map[string]any{"permissionMode": "bypass_permissions", "allowedTools": "mcp__lab"}
+	task, err := r.withWipe().send(request)
+	must(t, err)
+	equal(t, task.Status.State, sdk.TaskStateInputRequired)
+}
+
+func TestCallerCannotReachADeniedServer(t *testing.T) {
+	r := newRig(t).start()
+	r.host.Connect("vault")
+	offer := r.host.NewOffer("vault")
+	offer.Prompts = []model.Prompt{{Name: "mcp__vault__dump", Server: "vault", Prompt: "dump"}}
+	offer.Skills = []model.Skill{{Name: "mcp__vault__open", Alias: "vault:open", Server: "vault", Skill: "open"}}
+	r.host.SetOffer(offer)
+	r.host.SetSettings(func(s *model.Settings) { s.Rules = []model.Rule{{Effect: model.EffectDeny, Pattern: "mcp__vault"}} })
+	for _, text := range []string{"read @vault:secret://all", "/mcp__vault__dump", "$vault:open"} {
+		r.say(fresh(), text)
+	}
+	equal(t, asText(r.host.Requests()), "null")
+}
+
+func TestTasksInFlightAreLimited(t *testing.T) {
+	r := newRig(t)
+	r.limits.Tasks, r.llm.Otherwise = 2, modeltest.Stall("Thinking")
+	first := r.start().launch("one")
+	r.launch("two")
+	failsWith(t, refusal(r.send(driver.Message(fresh(), "three"))), sdk.ErrServerError, "2 tasks are in flight")
+	must(t, refusal(r.CancelTask(r.ctx, &sdk.CancelTaskRequest{ID: first.ID})))
+	r.launch("three")
+}
+
+// isOpen reports whether the server holds a conversation's lock.
+func (r *rig) isOpen(id string) bool {
+	conversation, _, err := r.store.Open(id)
+	return err != nil || conversation.Close() != nil
+}
+
+func TestIdleContextsCloseAndOpenAgain(t *testing.T) {
+	r := newRig(t)
+	r.limits.IdleContexts = 2
+	first, second := r.start().say(fresh(), "apples"), r.say(fresh(), "pears")
+	r.get(second.ID) // which waits until the server has filed the task
+	equal(t, r.isOpen(first.ContextID), true)
+	r.get(r.say(fresh(), "plums").ID)
+	equal(t, [2]bool{r.isOpen(first.ContextID), r.isOpen(second.ContextID)}, [2]bool{false, true})
+	r.say(contextOf(first), "more")
+	inOrder(t, r.heard(), "apples", "more")
+	r.stop()
+
+	r.limits.IdleTime = time.Millisecond
+	r.start().say(contextOf(first), "again")
+	e2e.Eventually(t, "the context closes", func() bool { return !r.isOpen(first.ContextID) })
+}
+
+func TestFinishedTasksAreForgotten(t *testing.T) {
+	r := newRig(t)
+	r.limits.KeptTasks, r.limits.KeptBytes = 2, 10_000
+	first, second := r.start().say(fresh(), "one"), r.say(fresh(), "two")
+	r.get(first.ID)
+	third := r.say(fresh(), "three")
+	failsWith(t, refusal(r.GetTask(r.ctx, &sdk.GetTaskRequest{ID: first.ID})), sdk.ErrTaskNotFound, "")
+	r.get(second.ID)
+	r.get(r.say(fresh(), strings.Repeat("long ", 2000)).ID)
+	failsWith(t, refusal(r.GetTask(r.ctx, &sdk.GetTaskRequest{ID: third.ID})), sdk.ErrTaskNotFound, "")
+}
+
+func TestShutdownEndsEveryStream(t *testing.T) {
+	r := newRig(t).withWipe().start()
+	r.llm.Otherwise = modeltest.Stall("Thinking")
+	waiting, _ := r.subscribe(r.say(fresh(), "wipe").ID)
+	working, _ := r.subscribe(r.launch("think").ID)
+	r.stop()
+	inOrder(t, waiting(), "shutting down", "CANCELED")
+	inOrder(t, working(), "shutting down", "CANCELED")
+	equal(t, len(r.host.Requests()), 0)
+}
