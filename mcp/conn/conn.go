@@ -51,11 +51,12 @@ type Config struct {
 // Conn is a connection. It outlasts a session that expires, but not the
 // server's process. It is safe for concurrent use.
 type Conn struct {
-	config Config
-	tap    *transport.Tap
-	client *http.Client // nil for stdio
-	ctx    context.Context
-	end    context.CancelCauseFunc
+	config  Config
+	tap     *transport.Tap
+	client  *http.Client    // nil for stdio
+	network *http.Transport // beneath client
+	ctx     context.Context
+	end     context.CancelCauseFunc
 
 	mu      sync.Mutex
 	current *session
@@ -110,6 +111,13 @@ func (c *Conn) Close() {
 	select {
 	case <-s.closed:
 	case <-time.After(farewellWait):
+	}
+}
+
+// hangUp frees the idle TCP connections, once the connection has ended.
+func (c *Conn) hangUp() {
+	if c.network != nil && c.ctx.Err() != nil {
+		c.network.CloseIdleConnections()
 	}
 }
 

@@ -24,6 +24,7 @@ func Dial(ctx context.Context, config Config) (*Conn, error) {
 	}
 	if err != nil {
 		c.end(err)
+		c.hangUp()
 		return nil, c.mask(c.advise(err))
 	}
 	return c, nil
@@ -41,12 +42,11 @@ func (c *Conn) prepare() error {
 	if err != nil {
 		return err
 	}
-	context.AfterFunc(c.ctx, network.CloseIdleConnections)
 	base := headers.Wrap(c.config.Launch, c.config.Masker, network)
 	if c.config.Authorize != nil && kindOf(entry) != model.TransportWebSocket {
 		base = c.config.Authorize(base)
 	}
-	c.client = transport.NewClient(base)
+	c.network, c.client = network, transport.NewClient(base)
 	return nil
 }
 

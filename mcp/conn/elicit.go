@@ -20,10 +20,18 @@ const (
 	actionCancel  = "cancel"
 )
 
+// elicited is the user's answer. The SDK's own type, embedded to pass for an
+// input response, would leave out empty content, which servers take for no answer.
+type elicited struct {
+	*mcp.ElicitResult `json:"-"`
+	Action            string          `json:"action"`
+	Content           json.RawMessage `json:"content,omitempty"`
+}
+
 func isURLMode(params gjson.Result) bool { return params.Get("mode").Str == "url" }
 
 // elicit puts a server's question to the user.
-func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Result) (*mcp.ElicitResult, error) {
+func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Result) (*elicited, error) {
 	question, err := c.questionOf(params)
 	if err != nil {
 		c.tap.Note("refused an elicitation: " + err.Error())
@@ -32,22 +40,22 @@ func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Resul
 	caller := audience.origin().Caller
 	if caller == nil {
 		c.warn("elicitation_cancelled", fmt.Sprintf("asked %.200q and was told cancel, as it asked %s", question.Message, audience.absence()))
-		return &mcp.ElicitResult{Action: actionCancel}, nil
+		return &elicited{Action: actionCancel}, nil
 	}
 	ctx, done := audience.attend(ctx)
 	defer done()
 	switch answer := caller.Ask(ctx, question); {
 	case answer.Choice == model.ChoiceDecline:
-		return &mcp.ElicitResult{Action: actionDecline}, nil
+		return &elicited{Action: actionDecline}, nil
 	case !answer.Choice.Agrees():
-		return &mcp.ElicitResult{Action: actionCancel}, nil
+		return &elicited{Action: actionCancel}, nil
 	case question.Kind == model.AskForm:
-		return accepted(answer.Values), nil
+		return &elicited{Action: actionAccept, Content: schema.ParseMembers(answer.Values).JSON()}, nil
 	}
 	if err := oauth.Browse(c.config.Workspace.Env, params.Get("url").Str); err != nil {
 		c.warn("browser_failed", fmt.Sprintf("wants a page opened, and no browser started (%v); open %s yourself", err, question.URL))
 	}
-	return &mcp.ElicitResult{Action: actionAccept}, nil
+	return &elicited{Action: actionAccept}, nil
 }
 
 func (c *Conn) questionOf(params gjson.Result) (model.Question, error) {
@@ -70,13 +78,4 @@ func (c *Conn) questionOf(params gjson.Result) (model.Question, error) {
 		question.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 	}
 	return question, nil
-}
-
-// accepted keeps each value as it is written, so that its digits survive.
-func accepted(values json.RawMessage) *mcp.ElicitResult {
-	result := &mcp.ElicitResult{Action: actionAccept, Content: map[string]any{}}
-	for _, member := range schema.ParseMembers(values) {
-		result.Content[member.Name] = member.Value
-	}
-	return result
 }

@@ -100,7 +100,7 @@ func (k *call) gather(w wanted, round int) (given inputs, err error) {
 		var response mcp.InputResponse
 		response, err = k.conn.supply(k.ctx, audience{k}, method, params)
 		// No notification ends a flow here. The server learns of it from the next round.
-		if answer, ok := response.(*mcp.ElicitResult); ok && err == nil && answer.Action == actionAccept && isURLMode(params) && !k.awaitFlow(params) {
+		if answer, ok := response.(*elicited); ok && err == nil && answer.Action == actionAccept && isURLMode(params) && !k.awaitFlow(params) {
 			answer.Action = actionCancel
 		}
 		given.responses[key.String()] = response

@@ -132,6 +132,7 @@ func (s *session) release() {
 	defer close(s.closed)
 	s.ledger.abortAll()
 	_ = s.wire.Close() // it reports only a farewell that failed
+	s.conn.hangUp()
 }
 
 // Closed implements [transport.Peer].

@@ -23,10 +23,10 @@ type marked struct {
 	marks []error
 }
 
-func (m marked) Unwrap() []error { return append([]error{m.error}, m.marks...) }
+func (m *marked) Unwrap() []error { return append([]error{m.error}, m.marks...) }
 
 // Mark returns an error that reads as err and also matches marks.
-func Mark(err error, marks ...error) error { return marked{err, marks} }
+func Mark(err error, marks ...error) error { return &marked{err, marks} }
 
 // Size words a count of bytes that is a whole number of mebibytes.
 func Size(bytes int) string { return fmt.Sprintf("%d MiB", bytes>>20) }

@@ -1,0 +1,242 @@
+package conn
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+// onGet has a fake answer the GET stream with serve.
+func onGet(serve http.HandlerFunc) func(http.ResponseWriter, *http.Request) bool {
+	return func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodGet {
+			serve(w, r)
+		}
+		return r.Method == http.MethodGet
+	}
+}
+
+// onCall has a fake answer tools/call with serve. It needs the headers of 2026-07-28.
+func onCall(serve func(http.ResponseWriter, message)) func(http.ResponseWriter, *http.Request) bool {
+	return func(w http.ResponseWriter, r *http.Request) bool {
+		mine := r.Header.Get("Mcp-Name") == "odd"
+		if mine {
+			serve(w, posted(r))
+		}
+		return mine
+	}
+}
+
+func TestExpiredSessionIsRenewedOnce(t *testing.T) {
+	for name, refusal := range map[string]struct {
+		status int
+		body   string
+	}{
+		"plain 404":        {404, ""},
+		"404 with an id":   {404, `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`},
+		"400 in its place": {400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var restarted atomic.Bool
+			f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+				stale := restarted.Load() && r.Header.Get("Mcp-Session-Id") == "1"
+				if stale {
+					http.Error(w, refusal.body, refusal.status)
+				}
+				return stale
+			}}
+			c := dial(t, f.serve(t, model.TransportHTTP))
+			must(t, c.Watch(t.Context(), "file:///a", true))
+			restarted.Store(true)
+			var calls sync.WaitGroup
+			for range 8 {
+				calls.Go(func() {
+					if _, err := c.call(t.Context(), `{}`); err != nil {
+						t.Error(err)
+					}
+				})
+			}
+			calls.Wait()
+			equal(t, f.count(methodInitialize), 2)
+			equal(t, f.count("tools/call"), 8)
+			equal(t, fmt.Sprint(c.changes.all()), "[tools prompts resources]")
+			f.got.await(t, func(m message) bool {
+				return m.method() == "resources/subscribe" && m.header.Get("Mcp-Session-Id") == "2"
+			})
+			must(t, c.Err())
+			frame, _ := c.frame(t, model.FrameHTTP, "tools/call")
+			equal(t, frame.Status, refusal.status)
+		})
+	}
+}
+
+func TestServerThatForgetsEverySessionEndsTheConnection(t *testing.T) {
+	f := &fake{}
+	f.on = handlers{"notifications/initialized": func(message) { f.session.Store(-1) }}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	_, err := c.call(t.Context(), `{}`)
+	fails(t, err, "forgot a new session")
+	fails(t, c.Err(), "forgot a new session")
+	equal(t, f.count(methodInitialize), 2)
+}
+
+func TestGetStreamWithoutHeadersDelaysNothing(t *testing.T) {
+	var opened journal[bool]
+	f := &fake{intercept: onGet(func(_ http.ResponseWriter, r *http.Request) {
+		opened.add(true)
+		<-r.Context().Done()
+	})}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	opened.await(t, anything)
+	c.mustEcho(t)
+}
+
+func TestGetStreamThatKeepsDroppingIsResumed(t *testing.T) {
+	t.Parallel()
+	var resumedFrom journal[string]
+	f := &fake{intercept: onGet(func(w http.ResponseWriter, r *http.Request) {
+		n := resumedFrom.append(r.Header.Get("Last-Event-Id"))
+		openEvents(w).write(fmt.Sprintf("id: %d\ndata: {\"jsonrpc\":\"2.0\",\"method\":\"notifications/resources/updated\",\"params\":{\"uri\":\"r:%d\"}}\n\n", n, n))
+	})}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	for _, uri := range []string{"r:1", "r:2", "r:3"} {
+		c.updates.await(t, func(got string) bool { return got == uri })
+		c.mustEcho(t)
+	}
+	equal(t, fmt.Sprint(resumedFrom.all()[:3]), "[ 1 2]")
+}
+
+func TestGetStreamNoticesARestartAndAStop(t *testing.T) {
+	t.Parallel()
+	f := &fake{}
+	var streams journal[string]
+	f.intercept = onGet(func(w http.ResponseWriter, r *http.Request) {
+		switch streams.append(r.Header.Get("Mcp-Session-Id")) {
+		case 1:
+			openEvents(w).write(": open\n\n")
+		case 2:
+			http.NotFound(w, r)
+		default:
+			openEvents(w).write(": open\n\n")
+			<-r.Context().Done()
+		}
+	})
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	streams.await(t, func(session string) bool { return session == "2" })
+	c.changes.await(t, anything)
+	f.stop()
+	fails(t, c.awaitEnd(t), "refused the connection")
+}
+
+func TestCallToAStoppedServerIsNotSent(t *testing.T) {
+	f := &fake{intercept: func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Connection", "close")
+		return false
+	}}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	must(t, f.server.Listener.Close())
+	_, err := c.call(t.Context(), `{}`)
+	equal(t, errors.Is(err, ErrNotSent), true)
+	fails(t, c.Err(), "refused the connection")
+}
+
+func TestBrokenResponseIsResumed(t *testing.T) {
+	var id atomic.Value
+	f := &fake{on: handlers{"tools/call": func(m message) {
+		id.Store(m.Get("id").Raw)
+		m.send("\nid: seven\nretry: 1")
+		m.hangUp()
+	}}}
+	f.intercept = func(w http.ResponseWriter, r *http.Request) bool {
+		resumed := r.Header.Get("Last-Event-Id") == "seven"
+		if resumed {
+			openEvents(w).send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"ok":true}}`, id.Load()))
+		}
+		return resumed
+	}
+	dial(t, f.serve(t, model.TransportHTTP)).mustEcho(t)
+	equal(t, f.count("tools/call"), 1)
+}
+
+func TestOddHTTPResponsesCostOneCall(t *testing.T) {
+	for name, test := range map[string]struct {
+		status           int
+		kind, body, want string
+	}{
+		"json":            {200, "application/json", "{\n\"jsonrpc\":\"2.0\",\n\"id\":ID,\"result\":{}}", "<nil>"},
+		"wrong type":      {200, "text/plain", `{"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"no blank line":   {200, "text/event-stream", `data: {"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"error in a 400":  {400, "application/json", `{"jsonrpc":"2.0","id":null,"error":{"code":-32602,"message":"bad"}}`, "-32602: bad"},
+		"accepted":        {202, "", "", "without an answer"},
+		"another id":      {200, "application/json", `{"jsonrpc":"2.0","id":999,"result":{}}`, "without an answer"},
+		"too many":        {429, "text/plain", "slow down", "429 Too Many Requests (slow down)"},
+		"too large":       {413, "text/html", "<h1>No</h1>", "413"},
+		"page of a proxy": {200, "text/html", "<h1>Log in</h1>", "HTML page"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := &fake{version: modernVersion, intercept: onCall(func(w http.ResponseWriter, m message) {
+				w.Header().Set("Content-Type", test.kind)
+				w.WriteHeader(test.status)
+				_, _ = io.WriteString(w, strings.Replace(test.body, "ID", m.Get("id").Raw, 1))
+			})}
+			c := dial(t, f.serve(t, model.TransportHTTP))
+			_, err := c.CallTool(t.Context(), "odd", nil, model.Origin{})
+			contains(t, fmt.Sprint(err), test.want)
+			equal(t, errors.Is(err, ErrNotSent), false)
+			c.mustEcho(t)
+		})
+	}
+}
+
+func TestCredentialsFollowNoRedirectToAnotherOrigin(t *testing.T) {
+	var strangers journal[string]
+	stranger := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { strangers.add(r.URL.Path) }))
+	defer stranger.Close()
+	for _, kind := range []model.Transport{model.TransportHTTP, model.TransportSSE} {
+		f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+			target, moved := map[string]string{"/mcp/near": "/mcp", "/mcp/far": stranger.URL + "/mcp"}[r.URL.Path]
+			if r.Header.Get("X-Key") != secret {
+				t.Errorf("%s lacks the key", r.URL)
+			}
+			if moved {
+				http.Redirect(w, r, target, http.StatusTemporaryRedirect)
+			}
+			return moved
+		}}
+		launch := f.serve(t, kind)
+		launch.Expanded.Headers = map[string]string{"X-Key": secret}
+		near, far := launch, launch
+		near.Expanded.URL += "/near"
+		dial(t, near).mustEcho(t)
+		far.Expanded.URL += "/far"
+		_, err := tryDial(t, far)
+		fails(t, err, "redirect to "+stranger.URL, `"url"`)
+	}
+	f := &fake{intercept: onGet(func(w http.ResponseWriter, _ *http.Request) {
+		openEvents(w).write("event: endpoint\ndata: " + stranger.URL + "/messages\n\n")
+	})}
+	_, err := tryDial(t, f.serve(t, model.TransportSSE))
+	fails(t, err, "another origin")
+	equal(t, len(strangers.all()), 0)
+}
+
+func TestCloseEndsTheSessionWithoutWaitingForTheServer(t *testing.T) {
+	var deleted journal[string]
+	f := &fake{intercept: func(_ http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodDelete {
+			deleted.add(r.Header.Get("Mcp-Session-Id"))
+			<-r.Context().Done()
+		}
+		return false
+	}}
+	dial(t, f.serve(t, model.TransportHTTP)).Close()
+	equal(t, deleted.await(t, anything), "1")
+}

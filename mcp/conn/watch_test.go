@@ -1,0 +1,65 @@
+package conn
+
+import (
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+func (m message) acknowledge(filter string) {
+	m.notify("subscriptions/acknowledged", `{"_meta":{"io.modelcontextprotocol/subscriptionId":`+m.Get("id").Raw+`},"notifications":`+filter+`}`)
+}
+
+func TestWatchByRequest(t *testing.T) {
+	f := &fake{}
+	c := dial(t, f.serve(t, model.TransportStdio))
+	must(t, c.Watch(t.Context(), "file:///a", true))
+	f.await(t, "resources/subscribe").notify("resources/updated", `{"uri":"file:///a"}`)
+	equal(t, c.updates.await(t, anything), "file:///a")
+	must(t, c.Watch(t.Context(), "file:///a", false))
+	equal(t, f.count("resources/unsubscribe"), 1)
+
+	plain := &fake{capabilities: `{"resources":{}}`}
+	fails(t, dial(t, plain.serve(t, model.TransportStdio)).Watch(t.Context(), "file:///a", true), "does not offer subscriptions")
+}
+
+func TestWatchByListening(t *testing.T) {
+	everyTransport(t, func(t *testing.T, kind model.Transport) {
+		f := &fake{version: modernVersion, on: handlers{methodListen: func(m message) {
+			switch uri := m.Get("params.notifications.resourceSubscriptions.0"); uri.Str {
+			case "r:refused":
+				m.fail(-32602, "null")
+			case "r:omitted":
+				m.acknowledge(`{}`)
+			default:
+				m.acknowledge(m.Get("params.notifications").Raw)
+				m.notify("resources/updated", `{"uri":`+uri.Raw+`}`)
+			}
+		}}}
+		c := dial(t, f.serve(t, kind))
+		must(t, c.Watch(t.Context(), "r:a", true))
+		equal(t, c.updates.await(t, anything), "r:a")
+		must(t, c.Watch(t.Context(), "r:a", false))
+		if kind != model.TransportHTTP {
+			equal(t, f.await(t, methodCancelled).Get("params.requestId").Raw, f.await(t, methodListen).Get("id").Raw)
+		}
+		fails(t, c.Watch(t.Context(), "r:refused", true), "-32602")
+		fails(t, c.Watch(t.Context(), "r:omitted", true), "does not report changes")
+	})
+}
+
+func TestListeningIsReopenedAndTheGapAnnounced(t *testing.T) {
+	t.Parallel()
+	var streams atomic.Int32
+	f := &fake{version: modernVersion, capabilities: `{"tools":{"listChanged":true}}`, on: handlers{methodListen: func(m message) {
+		if m.acknowledge(m.Get("params.notifications").Raw); streams.Add(1) == 1 {
+			m.hangUp()
+		}
+	}}}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	c.changes.await(t, anything)
+	equal(t, fmt.Sprint(c.changes.all(), f.count(methodListen)), "[tools] 2")
+	equal(t, f.await(t, methodListen).Get("params.notifications").Raw, `{"toolsListChanged":true}`)
+}

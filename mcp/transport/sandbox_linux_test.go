@@ -1,0 +1,86 @@
+package transport
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+// confined reports whether a script succeeds in a sandbox.
+func confined(t *testing.T, sandbox model.Sandbox, script string) bool {
+	t.Helper()
+	if err := SandboxAvailable(sandbox); err != nil {
+		t.Skip(err)
+	}
+	launch := shell(script)
+	launch.Expanded.Sandbox = &sandbox
+	command, err := commandFor(launch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := command.CombinedOutput()
+	if err != nil && !strings.Contains(string(output), "ermission denied") {
+		t.Fatalf("%s failed for another reason: %v: %s", script, err, output)
+	}
+	return err == nil
+}
+
+func TestSandboxFolders(t *testing.T) {
+	writable, readable, other := t.TempDir(), t.TempDir(), t.TempDir()
+	for _, folder := range []string{readable, other} {
+		if err := os.WriteFile(folder+"/file", []byte("text"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sandbox := model.Sandbox{Read: []string{readable}, Write: []string{writable}}
+	for script, want := range map[string]bool{
+		"cd " + writable + " && mkdir a && echo 1 >a/f && ln a/f g && rm -r a": true,
+		"cat " + readable + "/file >/dev/null":                                 true,
+		"echo 1 >" + readable + "/file":                                        false,
+		"cat " + other + "/file":                                               false,
+		"touch " + other + "/new":                                              false,
+	} {
+		if got := confined(t, sandbox, script); got != want {
+			t.Errorf("%s: allowed is %t", script, got)
+		}
+	}
+}
+
+func TestSandboxNetwork(t *testing.T) {
+	if _, err := exec.LookPath("bash"); err != nil {
+		t.Skip(err)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = listener.Close() }()
+	script := fmt.Sprintf("bash -c ': >/dev/tcp/127.0.0.1/%d'", listener.Addr().(*net.TCPAddr).Port)
+	for _, network := range []bool{true, false} {
+		if got := confined(t, model.Sandbox{Network: network}, script); got != network {
+			t.Errorf("with network %t, connecting gives %t", network, got)
+		}
+	}
+}
+
+func TestSandboxThatCannotBeEnforcedStartsNothing(t *testing.T) {
+	for _, test := range []struct {
+		abi     int
+		network bool
+		want    string
+	}{{0, true, "6.2"}, {2, true, "6.2"}, {3, true, "<nil>"}, {3, false, "6.7"}, {4, false, "<nil>"}} {
+		if got := fmt.Sprint(enforceable(model.Sandbox{Network: test.network}, test.abi)); !strings.Contains(got, test.want) {
+			t.Errorf("%+v gave %s", test, got)
+		}
+	}
+	launch := shell("true")
+	launch.Expanded.Sandbox = &model.Sandbox{Write: []string{t.TempDir() + "/missing"}}
+	if _, err := commandFor(launch); model.FaultOf(err) != model.FaultUsage {
+		t.Errorf("a missing folder gave %v", err)
+	}
+}
