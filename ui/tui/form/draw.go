@@ -23,6 +23,7 @@ type page struct {
 	kit.Block
 	theme *theme.Theme
 	width int
+	idle  bool
 	// The focused field fills the lines from one up to the other; the caret or highlight is on line at.
 	from, to, at int
 	spots        []spot
@@ -52,7 +53,7 @@ func (f *Form) Draw(width, height int) kit.Block {
 		lines := clamp(kit.Wrap(safe.Text(f.problem), width-2), maxProblemLines, width-2)
 		foot = t.Bad.Each(kit.Hang("✗ ", "  ", lines))
 	}
-	if len(f.Actions) > 0 {
+	if len(f.Actions) > 0 && !f.Idle {
 		buttons = f.buttons.Draw(t, width, f.Actions, 0, true)
 	}
 	total, room := f.measure(width), max(height-len(foot)-len(buttons), 1)
@@ -76,8 +77,8 @@ func (f *Form) measure(width int) int {
 	if f.raw != nil {
 		return f.raw.layout(width - gutterWidth)
 	}
-	if f.page.theme != f.env.Theme || f.page.width != width {
-		f.page = page{theme: f.env.Theme, width: width}
+	if f.page.theme != f.env.Theme || f.page.width != width || f.page.idle != f.Idle {
+		f.page = page{theme: f.env.Theme, width: width, idle: f.Idle}
 		painter{f, &f.page}.paint()
 	}
 	return len(f.page.Lines)
@@ -90,7 +91,7 @@ func (f *Form) window(total, room int) kit.Block {
 		at, column = f.raw.position()
 		from, to = at, at+1
 	}
-	if f.reveal {
+	if f.reveal && !f.Idle {
 		f.top = min(max(f.top, to-room), from)
 		f.top, f.reveal = max(f.top, at+1-room), false
 	}
@@ -98,8 +99,12 @@ func (f *Form) window(total, room int) kit.Block {
 		return f.page.Window(f.top, room)
 	}
 	var block kit.Block
+	gutter := f.env.Theme.Accent.Render("▌ ")
+	if f.Idle {
+		gutter, at = kit.Spaces(gutterWidth), -1
+	}
 	for row := f.top; row < f.top+room; row++ {
-		block.Add(f.env.Theme.Accent.Render("▌ ") + f.raw.row(row))
+		block.Add(gutter + f.raw.row(row))
 	}
 	if at >= f.top && at < f.top+room {
 		block.Cursor = &image.Point{X: gutterWidth + column, Y: at - f.top}

@@ -40,6 +40,13 @@ func (f *Form) focusOn(target *field) {
 	f.suggest()
 }
 
+// Focus moves to a top-level field.
+func (f *Form) Focus(name string) {
+	if at := slices.IndexFunc(f.root.children, func(child *field) bool { return child.Name == name }); at >= 0 {
+		f.focusOn(f.root.children[at])
+	}
+}
+
 // step moves some fields on, and stops at the ends.
 func (f *Form) step(by int) { f.focusOn(f.stop(f.place() + by)) }
 

@@ -19,6 +19,8 @@ type Form struct {
 	Actions []kit.Action
 	// Intro, if set, gives inert lines that go above the fields and scroll with them.
 	Intro func(width int) []string
+	// Idle draws the form as it looks while another pane has the focus.
+	Idle bool
 
 	env    *kit.Env
 	schema json.RawMessage

@@ -45,6 +45,15 @@ func (f *Form) Keys() []kit.Group {
 	}
 }
 
+// Keys returns the actions of a form with none of them active, for a view to list while it shows no form.
+func Keys() []kit.Group {
+	groups := new(Form).Keys()
+	for i := range groups {
+		groups[i].Active = false
+	}
+	return groups
+}
+
 // Update implements [kit.View].
 func (f *Form) Update(msg tea.Msg) {
 	switch msg := msg.(type) {

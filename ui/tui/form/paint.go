@@ -33,6 +33,8 @@ type row struct {
 func (p painter) paint() {
 	if p.form.Intro != nil {
 		p.Add(p.form.Intro(p.width)...)
+	}
+	if len(p.Lines) > 0 {
 		p.Add("")
 	}
 	if len(p.form.root.children) == 0 {
@@ -48,7 +50,7 @@ func (p painter) paint() {
 
 func (p painter) row(f *field, depth int, focusable bool) row {
 	depth = min(depth, max((p.width-minControlWidth)/2, 0))
-	r := row{field: f, margin: "  ", x: gutterWidth + 2*depth, focused: focusable && f == p.form.focus}
+	r := row{field: f, margin: "  ", x: gutterWidth + 2*depth, focused: focusable && !p.idle && f == p.form.focus}
 	if r.focused {
 		r.margin = p.theme.Accent.Render("▌ ")
 	}
@@ -108,7 +110,7 @@ func (p painter) field(f *field, depth int) {
 func (p painter) heading(r row) (problemShown bool) {
 	t := p.theme
 	style := t.Strong
-	if r.field == p.form.focus {
+	if r.field == p.form.focus && !p.idle {
 		style = t.Title
 	}
 	label := style.Render(kit.Clip(safe.Line(r.label()), r.room-1))

@@ -73,3 +73,14 @@ func (t *Theme) Severity(severity model.Severity) Mark {
 	}
 	return Mark{"·", "info", t.Muted}
 }
+
+// Effect marks what happens when the model calls a tool.
+func (t *Theme) Effect(effect model.Effect) Mark {
+	switch effect {
+	case model.EffectAllow:
+		return Mark{"✓", "runs unasked", t.Good}
+	case model.EffectDeny:
+		return Mark{"⊘", "off", t.Bad}
+	}
+	return Mark{"?", "asks first", t.Warn}
+}
