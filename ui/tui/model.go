@@ -77,6 +77,12 @@ func (m *Model) Init() tea.Cmd {
 	m.view().Update(kit.Activity{})
 	m.watchActivity()
 	m.do(tea.RequestBackgroundColor)
+	if work := m.config.Background; work != nil {
+		m.env.Go(func() func() {
+			err := work(m.env.Context)
+			return func() { m.env.Fail(err) }
+		})
+	}
 	return m.flush()
 }
 

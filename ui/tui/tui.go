@@ -30,6 +30,8 @@ type Config struct {
 	First kit.Tab
 	// Activity signals that the host has new frames, log lines or counts.
 	Activity <-chan struct{}
+	// Background, if set, runs once the screen is up. Its error is shown.
+	Background func(context.Context) error
 	// Copy writes to the system's clipboard, and Open shows a file in its viewer.
 	Copy, Open func(string) error
 	// Clock is nil for the real one.

@@ -18,8 +18,8 @@ type Config struct {
 	Conversations func() ([]model.SessionInfo, error)
 	// SaveModel makes a model the default.
 	SaveModel func(ref string) error
-	// Suggestions are messages that an empty conversation offers.
-	Suggestions []string
+	// Draft is what the composer starts with, and Hint what an empty conversation says.
+	Draft, Hint string
 }
 
 // Root is what the commands /help and /quit do.
@@ -64,11 +64,14 @@ func New(env *kit.Env, config Config, root Root) *View {
 	v.servers.init(env)
 	v.activity.init(env)
 	v.welcome.Row = v.welcomeRow
+	v.composer.set(config.Draft)
 	return v
 }
 
-// HasDraft reports whether the composer holds something that was not sent.
-func (v *View) HasDraft() bool { return !v.composer.empty() }
+// HasDraft reports whether the composer holds something of the user's that was not sent.
+func (v *View) HasDraft() bool {
+	return len(v.composer.attachments) > 0 || !v.composer.empty() && v.composer.area.Value() != v.config.Draft
+}
 
 // ShowsActivity reports whether the Activity pane was in view when last drawn.
 func (v *View) ShowsActivity() bool { return v.showsActivity }

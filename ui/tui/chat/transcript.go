@@ -116,7 +116,7 @@ func (tr *transcript) scroll(lines int) {
 	tr.selected = max(min(tr.selected, tr.bottom().item), tr.shift(tr.top, 1).item)
 }
 
-func (tr *transcript) toEnd() { tr.following, tr.selected = true, len(tr.items())-1 }
+func (tr *transcript) toEnd() { tr.following, tr.selected = true, max(len(tr.items())-1, 0) }
 
 func (tr *transcript) selectInView() {
 	if !tr.empty() {

@@ -14,9 +14,6 @@ func (v *View) firstSteps() (steps []kit.Option) {
 	step := func(label, detail string, pick func()) {
 		steps = append(steps, kit.Option{Label: label, Detail: detail, Pick: pick})
 	}
-	for _, text := range v.config.Suggestions {
-		step(text, "", func() { v.compose(); v.Command(text) })
-	}
 	if len(state.Servers) == 0 {
 		step("Add a server", "a command or a URL", func() { v.env.Jump(kit.AddServer{}) })
 		step("Import servers", "from your other hosts", func() { v.env.Jump(kit.ImportServers{}) })
@@ -27,7 +24,7 @@ func (v *View) firstSteps() (steps []kit.Option) {
 	if len(state.Servers) > 0 {
 		step("Browse the catalogue", "run any tool by hand", func() { v.compose(); v.env.Jump(kit.Catalog) })
 	}
-	if len(v.config.Suggestions) == 0 {
+	if v.config.Hint == "" {
 		step("Resume a conversation", "", func() { v.compose(); v.pickConversation() })
 	}
 	return steps
@@ -47,6 +44,10 @@ func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
 	t, state := v.env.Theme, v.env.State
 	inner := min(width-2, 52)
 	block := kit.Lines(" "+t.Title.Render("patchbay"), " "+t.Muted.Render("A workbench for MCP servers"), "")
+	if v.config.Hint != "" {
+		block.Add(kit.Hang(" ", " ", kit.Wrap(v.config.Hint, inner-1))...)
+		block.Add("")
+	}
 	if problem := state.Model.Problem; problem != "" && state.Model.Ref != "" {
 		block.Add(t.Warn.Each(kit.Hang(" ! ", "   ", kit.Wrap(safe.Text(problem), inner-3)))...)
 		block.Add("")

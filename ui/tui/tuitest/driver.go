@@ -20,7 +20,7 @@ import (
 )
 
 // patience is how long a step waits before it fails the test.
-const patience = 30 * time.Second
+const patience = 15 * time.Second
 
 // Options set a scenario up. Each has a default.
 type Options struct {
