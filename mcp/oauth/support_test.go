@@ -126,17 +126,20 @@ func callWithin(ctx context.Context, client *Client, address string) error {
 		return err
 	}
 	defer base.CloseIdleConnections()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, strings.NewReader("{}"))
+	transport := client.Wrap(headers.Wrap(client.config.Launch, client.config.Masker, base))
+	return exchange(ctx, &http.Client{Transport: transport}, http.MethodPost, address, "{}")
+}
+
+func visit(web *http.Client, address string) error {
+	return exchange(context.Background(), web, http.MethodGet, address, "")
+}
+
+func exchange(ctx context.Context, web *http.Client, method, address, content string) error {
+	request, err := http.NewRequestWithContext(ctx, method, address, strings.NewReader(content))
 	if err != nil {
 		return err
 	}
-	transport := client.Wrap(headers.Wrap(client.config.Launch, client.config.Masker, base))
-	return drain((&http.Client{Transport: transport}).Do(request))
-}
-
-func visit(web *http.Client, address string) error { return drain(web.Get(address)) }
-
-func drain(response *http.Response, err error) error {
+	response, err := web.Do(request)
 	if err != nil {
 		return err
 	}
