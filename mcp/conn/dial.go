@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -42,7 +45,7 @@ func (c *Conn) prepare() error {
 	if err != nil {
 		return err
 	}
-	base := headers.Wrap(c.config.Launch, c.config.Masker, network)
+	base := headers.Wrap(c.config.Launch, c.config.Masker, statusTap{c, network})
 	if c.config.Authorize != nil && kindOf(entry) != model.TransportWebSocket {
 		base = c.config.Authorize(base)
 	}
@@ -120,6 +123,9 @@ func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, e
 
 // advise adds the next step to the errors that have none of their own.
 func (c *Conn) advise(err error) error {
+	if refusal, ok := hasCode(err, mcp.CodeUnsupportedProtocolVersion); ok {
+		return versionError(gjson.GetBytes(refusal.Data, "supported").Raw)
+	}
 	if is[*RPCError](err) {
 		return fmt.Errorf("the handshake failed: %w; check the server's own log, or set \"protocolVersion\" to a version that it speaks", err)
 	}

@@ -124,6 +124,10 @@ func TestUnknownVersions(t *testing.T) {
 
 	_, err := tryDial(t, (&fake{version: "2031-01-01"}).serve(t, model.TransportWebSocket))
 	fails(t, err, "2031-01-01", "update")
+
+	future := &fake{version: modernVersion, on: handlers{methodDiscover: func(m message) { m.fail(-32022, `{"supported":["2031-01-01"]}`) }}}
+	_, err = tryDial(t, future.serve(t, model.TransportHTTP))
+	fails(t, err, "2031-01-01", "update")
 }
 
 func TestURLWithoutTypeFallsBackToSSE(t *testing.T) {
@@ -183,8 +187,8 @@ func TestEachDialErrorHasItsOwnNextStep(t *testing.T) {
 		"503":     {answering(503, "text/plain", ""), nothing, []string{"503", "try again later"}},
 	} {
 		for _, kind := range []model.Transport{"", model.TransportSSE} {
-			_, err := tryDial(t, model.Launch{Expanded: model.Entry{Type: kind, URL: test.url + "/mcp?key=short"}}, test.tweak)
-			t.Log(name, err)
+			c, err := tryDial(t, model.Launch{Expanded: model.Entry{Type: kind, URL: test.url + "/mcp?key=short"}}, test.tweak)
+			equal(t, c.frames.count(func(f model.Frame) bool { return f.Status == 401 }) > 0, name == "401")
 			fails(t, err, test.want...)
 			equal(t, strings.Contains(err.Error(), "short"), false)
 		}

@@ -39,7 +39,7 @@ func (e *RPCError) Unwrap() error {
 }
 
 // parseRPCError also takes an error that is a bare string, or has no message.
-func parseRPCError(raw json.RawMessage, masker *safe.Masker) *RPCError {
+func parseRPCError(raw []byte, masker *safe.Masker) *RPCError {
 	value := gjson.ParseBytes(raw)
 	message := value.Get("message").String()
 	if message == "" {

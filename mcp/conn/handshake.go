@@ -70,6 +70,10 @@ func (s *session) shake(next mcp.MethodHandler) mcp.MethodHandler {
 		if h.result = reply.Raw; method == methodDiscover {
 			h.probeErr = err
 		} else if err != nil {
+			// A server that named its versions has said more than that it knows no initialize.
+			if _, named := hasCode(h.probeErr, mcp.CodeUnsupportedProtocolVersion); named && is[*RPCError](err) {
+				err = h.probeErr
+			}
 			s.end(err)
 		}
 		return result, err
@@ -106,7 +110,7 @@ func pause(ctx context.Context, length time.Duration) bool {
 }
 
 // discoverStub keeps what the SDK needs of a server/discover result: the versions that both sides speak.
-func discoverStub(result json.RawMessage) (stub json.RawMessage, modern bool) {
+func discoverStub(result []byte) (stub json.RawMessage, modern bool) {
 	for _, version := range gjson.GetBytes(result, "supportedVersions").Array() {
 		if version.Str == modernVersion {
 			return json.RawMessage(`{"supportedVersions":["` + modernVersion + `"]}`), true
@@ -116,7 +120,7 @@ func discoverStub(result json.RawMessage) (stub json.RawMessage, modern bool) {
 }
 
 // initializeStub keeps what the SDK needs of an initialize result: the version.
-func initializeStub(result json.RawMessage) (stub json.RawMessage, repair string, err error) {
+func initializeStub(result []byte) (stub json.RawMessage, repair string, err error) {
 	version := gjson.GetBytes(result, "protocolVersion").String()
 	switch {
 	case version < oldestVersion:
@@ -126,9 +130,14 @@ func initializeStub(result json.RawMessage) (stub json.RawMessage, repair string
 		repair = "initialize named " + modernVersion + ", which has no such handshake; it was taken as " + legacyVersion
 		version = legacyVersion
 	case !slices.Contains(Versions(), version):
-		err = fmt.Errorf("the server speaks protocol version %.20q, and patchbay speaks %s; update one of them", version, strings.Join(Versions(), ", "))
+		err = versionError(version)
 	}
 	return schema.Members{{Name: "protocolVersion", Value: schema.Quote(version)}}.JSON(), repair, err
+}
+
+func versionError(theirs string) error {
+	return fmt.Errorf("the server speaks protocol version %.100s, and patchbay speaks %s; update one of them, or check \"protocolVersion\"",
+		theirs, strings.Join(Versions(), ", "))
 }
 
 func emptyObject() json.RawMessage { return json.RawMessage("{}") }

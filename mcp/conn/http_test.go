@@ -196,6 +196,21 @@ func TestOddHTTPResponsesCostOneCall(t *testing.T) {
 	}
 }
 
+func TestNameThatIsNoPlainHeaderValue(t *testing.T) {
+	for _, understood := range []string{"=?base64?5aSp5rCU?=", "天气"} {
+		f := &fake{version: modernVersion, intercept: func(w http.ResponseWriter, r *http.Request) bool {
+			name := r.Header.Get("Mcp-Name")
+			if name != "" && name != understood {
+				http.Error(w, `{"jsonrpc":"2.0","error":{"code":-32020,"message":"mismatch"}}`, http.StatusBadRequest)
+			}
+			return name != "" && name != understood
+		}}
+		_, err := dial(t, f.serve(t, model.TransportHTTP)).CallTool(t.Context(), "天气", nil, model.Origin{})
+		must(t, err)
+		equal(t, f.count("tools/call"), 1)
+	}
+}
+
 func TestCredentialsFollowNoRedirectToAnotherOrigin(t *testing.T) {
 	var strangers journal[string]
 	stranger := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { strangers.add(r.URL.Path) }))

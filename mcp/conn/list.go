@@ -1,22 +1,17 @@
 package conn
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"hash/maphash"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/patchbay-mcp/patchbay/mcp/transport"
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
-
-// maxBarrenPages is how many pages in a row may bring nothing new.
-const maxBarrenPages = 100
 
 // List names one of a server's lists, as its results do.
 type List string
@@ -58,98 +53,44 @@ func (c *Conn) List(ctx context.Context, list List) (Listing, error) {
 	})
 }
 
-// pager reads one list.
-type pager struct {
-	Listing
-	call    *call
-	list    List
-	cursors map[string]bool
-	earlier map[uint64]bool // hashes of the items of earlier pages
-	seed    maphash.Seed
-	size    int
+// page is one result of a list.
+type page struct {
+	items []json.RawMessage
+	next  *string // the cursor of the page after it
+	// vetted says that usable holds those tools of [toolsStub] that the SDK accepts.
+	vetted bool
+	usable []*mcp.Tool
 }
 
-func (p *pager) readAll() error {
-	for cursor, barren := "", 0; ; {
-		items, next, err := p.page(cursor)
+// page reads the page at a cursor, or the first.
+func (k *call) page(list List, cursor *string) (page, error) {
+	var at string
+	var params schema.Members
+	if cursor != nil {
+		at = *cursor
+		params.Set("cursor", schema.Quote(at))
+	}
+	// The SDK knows no skills, and leaves out a cursor that is empty.
+	if list == Skills || cursor != nil && at == "" {
+		reply, err := k.raw(list.method(), params.JSON())
 		if err != nil {
-			return p.failed(cursor, err)
+			return page{}, err
 		}
-		if barren++; p.add(items) > 0 {
-			barren = 0
-		}
-		switch {
-		case len(p.Items) > model.MaxListItems:
-			p.Items = p.Items[:model.MaxListItems]
-			p.warn("list_too_long", fmt.Sprintf("has more than %d items, so the rest are left out; have the server offer fewer", model.MaxListItems))
-		case next == "":
-		case p.size > model.MaxMessageBytes:
-			p.warn("list_too_long", "is larger than "+transport.Size(model.MaxMessageBytes)+", so the rest is left out; have the server offer less")
-		case p.cursors[next] || barren >= maxBarrenPages:
-			p.warn("cursor_loop", fmt.Sprintf("never ends, as its nextCursor leads to nothing new; the %d items read are kept; report this to its author", len(p.Items)))
-		default:
-			cursor, p.cursors[next] = next, true
-			continue
-		}
-		return nil
+		return parsePage(list, reply.Raw)
 	}
-}
-
-func (p *pager) failed(cursor string, err error) error {
-	_, unknown := hasCode(err, jsonrpc.CodeMethodNotFound)
-	switch {
-	case cursor != "" && is[*RPCError](err):
-		p.warn("list_incomplete", fmt.Sprintf("failed after %d items, which are kept: %v; reconnect to try again", len(p.Items), err))
-	case unknown && (p.list == Templates || !p.call.conn.Facts().Has(string(p.list))): // it never promised this list
-	default:
-		return err
-	}
-	return nil
-}
-
-func (p *pager) warn(code, message string) {
-	p.Warnings = append(p.Warnings, p.call.conn.warning(code, "has a "+p.list.method()+" that "+message))
-}
-
-// add keeps the items that no earlier page had, and counts them.
-func (p *pager) add(items []json.RawMessage) int {
-	before := len(p.Items)
-	for _, item := range items {
-		if len(p.earlier) == 0 || !p.earlier[maphash.Bytes(p.seed, item)] {
-			p.Items, p.size = append(p.Items, item), p.size+len(item)
-		}
-	}
-	for _, item := range p.Items[before:] {
-		p.earlier[maphash.Bytes(p.seed, item)] = true
-	}
-	return len(p.Items) - before
-}
-
-func (p *pager) page(cursor string) (items []json.RawMessage, next string, err error) {
-	var reply Reply
 	var usable []*mcp.Tool
-	if p.list == Skills {
-		var params schema.Members
-		if cursor != "" {
-			params.Set("cursor", schema.Quote(cursor))
-		}
-		reply, err = p.call.raw(p.list.method(), params.JSON())
-	} else {
-		reply, err = p.call.send(func(ctx context.Context, sdk *mcp.ClientSession, meta mcp.Meta) (err error) {
-			usable, err = requestPage(ctx, sdk, p.list, meta, cursor)
-			return err
-		})
-	}
+	reply, err := k.send(func(ctx context.Context, sdk *mcp.ClientSession, meta mcp.Meta) (err error) {
+		usable, err = requestPage(ctx, sdk, list, meta, at)
+		return err
+	})
 	if err != nil {
-		return nil, "", err
+		return page{}, err
 	}
-	if items, next, err = parsePage(p.list, reply.Raw); p.list == Tools && p.call.conn.Facts().Transport == model.TransportHTTP {
-		items = p.withValidHeaders(items, usable)
-	}
-	return items, next, err
+	read, err := parsePage(list, reply.Raw)
+	read.usable, read.vetted = usable, list == Tools && k.conn.Facts().Transport == model.TransportHTTP
+	return read, err
 }
 
-// requestPage returns, for tools, those of [toolsStub] that the SDK accepts.
 func requestPage(ctx context.Context, sdk *mcp.ClientSession, list List, meta mcp.Meta, cursor string) (_ []*mcp.Tool, err error) {
 	switch list {
 	case Prompts:
@@ -168,21 +109,17 @@ func requestPage(ctx context.Context, sdk *mcp.ClientSession, list List, meta mc
 }
 
 // parsePage takes a list that is absent or null as empty.
-func parsePage(list List, result json.RawMessage) (items []json.RawMessage, next string, err error) {
-	if !bytes.HasPrefix(result, []byte("{")) {
-		return nil, "", fmt.Errorf("the result of %s is not an object; report this to the server's author", list.method())
+func parsePage(list List, result json.RawMessage) (read page, err error) {
+	fields := jsonview.Of(result).Fields()
+	items, given := fields[string(list)]
+	if !jsonview.Of(result).IsObject() || given && !items.IsArray() {
+		return page{}, fmt.Errorf("the result of %s is not an object with an array %q; report this to the server's author", list.method(), list)
 	}
-	transport.Split(result, func(name, value []byte) {
-		switch {
-		case string(value) == "null":
-		case string(name) == "nextCursor":
-			next = text(value)
-		case string(name) != string(list):
-		case value[0] == '[':
-			transport.Split(value, func(_, item []byte) { items = append(items, item) })
-		default:
-			err = fmt.Errorf("%q in the result of %s is not an array; report this to the server's author", list, list.method())
-		}
-	})
-	return items, next, err
+	for item := range items.Items() {
+		read.items = append(read.items, json.RawMessage(item))
+	}
+	if cursor, more := fields["nextCursor"]; more {
+		read.next = new(cursor.Text())
+	}
+	return read, nil
 }

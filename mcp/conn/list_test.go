@@ -71,6 +71,30 @@ func TestListsThatGoWrongKeepTheirGoodItems(t *testing.T) {
 	}
 }
 
+func TestEmptyCursor(t *testing.T) {
+	onward := func(m message) { m.reply(`{"tools":[{"name":"b"}]}`) }
+	again := func(m message) { m.reply(`{"tools":[{"name":"a"}],"nextCursor":""}`) }
+	for _, test := range []struct {
+		version string
+		second  func(message)
+		items   int
+	}{
+		{legacyVersion, onward, 1}, {modernVersion, onward, 2}, {modernVersion, again, 1}, {modernVersion, func(m message) { m.fail(-32602, "null") }, 1},
+	} {
+		f := &fake{version: test.version, on: handlers{Tools.method(): func(m message) {
+			if m.Get("params.cursor").Exists() {
+				test.second(m)
+			} else {
+				again(m)
+			}
+		}}}
+		listing, err := dial(t, f.serve(t, model.TransportHTTP)).List(t.Context(), Tools)
+		must(t, err)
+		equal(t, len(listing.Items), test.items)
+		equal(t, len(listing.Warnings), 0)
+	}
+}
+
 func TestOneListFailingLeavesTheOthers(t *testing.T) {
 	f := &fake{capabilities: `{"tools":{},"resources":{}}`, on: handlers{
 		Resources.method(): func(m message) { m.fail(-32603, "null") },

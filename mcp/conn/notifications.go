@@ -22,7 +22,7 @@ const (
 // shown, but whatever a call or the catalogue depends on still has its effect.
 func (s *session) takeNotification(a arrival) {
 	params, shown := gjson.ParseBytes(a.Params), s.admit()
-	a.frame.Kind, a.frame.Method = model.FrameNotification, text(a.Method)
+	a.frame.Kind, a.frame.Method = model.FrameNotification, a.Method.Text()
 	a.carrier.pair(&a.frame)
 	effect := s.effectOf(&a.frame, params, shown)
 	if shown {
@@ -52,6 +52,10 @@ func (s *session) effectOf(frame *model.Frame, params gjson.Result, shown bool) 
 		if request := s.asked.find(params.Get("requestId").Raw); request != nil {
 			frame.Request, frame.Call = request.seq, request.callID
 			return func() { request.cancel(errWithdrawn) }
+		}
+		if x := s.ledger.byID(params.Get("requestId").Int()); x != nil && x.method == methodListen {
+			x.pair(frame)
+			return func() { s.fail(x, errWithdrawn) }
 		}
 	case "notifications/subscriptions/acknowledged":
 		if x := s.ledger.byID(params.Get("_meta." + gjson.Escape(mcp.MetaKeySubscriptionID)).Int()); x != nil {

@@ -19,7 +19,7 @@ import (
 const (
 	formSchema = `{"type":"object","properties":{"z":{"type":"string","format":"password"},"a":{"anyOf":[{"type":"integer"},{"type":"null"}]}}}`
 	form       = `{"message":"Who?","requestedSchema":` + formSchema + `}`
-	page       = `{"mode":"url","message":"Pay","url":"https://pay.example/x?y=1","elicitationId":"e1"}`
+	payment    = `{"mode":"url","message":"Pay","url":"https://pay.example/x?y=1","elicitationId":"e1"}`
 )
 
 // asking answers each call with the response to one request of its own.
@@ -136,7 +136,7 @@ func TestOpenRequestsAreLimited(t *testing.T) {
 
 func TestURLElicitation(t *testing.T) {
 	for params, want := range map[string]string{
-		page: `{"action":"accept"}`,
+		payment: `{"action":"accept"}`,
 		`{"mode":"url","url":"file:///etc/hosts"}`: `"code":-32602`,
 		`{"mode":"voice"}`:                         `"code":-32602`,
 	} {
@@ -145,7 +145,7 @@ func TestURLElicitation(t *testing.T) {
 		must(t, err)
 		contains(t, string(reply.Raw), want)
 		equal(t, len(c.warnings.all()), 0)
-		equal(t, u.questions.count(func(q model.Question) bool { return q.Kind == model.AskURL && q.URL == "https://pay.example/x?y=1" }) == 1, params == page)
+		equal(t, u.questions.count(func(q model.Question) bool { return q.Kind == model.AskURL && q.URL == "https://pay.example/x?y=1" }) == 1, params == payment)
 	}
 }
 
@@ -156,7 +156,7 @@ func TestCallIsRepeatedAfterAPageIsDone(t *testing.T) {
 			if calls.Add(1) > times {
 				m.reply(`{}`)
 			} else {
-				m.fail(-32042, `{"elicitations":[`+page+`]}`)
+				m.fail(-32042, `{"elicitations":[`+payment+`]}`)
 			}
 		}}}
 	}
@@ -225,7 +225,7 @@ func TestInputRequests(t *testing.T) {
 			m.reply(`{"resultType":"input_required","requestState":"busy"}`)
 		case "busy":
 			m.reply(`{"resultType":"input_required","requestState":"asked","inputRequests":{"who":{"method":"elicitation/create","params":` + form +
-				`},"pay":{"method":"elicitation/create","params":` + page + `},"where":{"method":"roots/list"}}}`)
+				`},"pay":{"method":"elicitation/create","params":` + payment + `},"where":{"method":"roots/list"}}}`)
 		default:
 			m.reply(m.Get("params.inputResponses").Raw)
 		}
@@ -242,6 +242,12 @@ func TestInputRequests(t *testing.T) {
 		contains(t, string(reply.Raw), `"who":{"action":"accept","content":{"z":"me"}}`, `"pay":{"action":"accept"}`, `"where":{"roots":[`)
 	}
 	equal(t, u.questions.count(func(q model.Question) bool { return q.Kind == model.AskURLDone }), 3)
+}
+
+func TestResultOfAnUnknownTypeIsRefused(t *testing.T) {
+	f := answeringWith(`{"jsonrpc":"2.0","id":ID,"result":{"resultType":"task","taskId":"1"}}`)
+	_, err := dial(t, f.serve(t, model.TransportWebSocket)).call(t.Context(), `{}`)
+	fails(t, err, `"task"`, "does not support")
 }
 
 func TestInputRoundsAreLimited(t *testing.T) {

@@ -5,16 +5,20 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
-	"github.com/patchbay-mcp/patchbay/model/schema"
 )
+
+// errTaken ends the SDK's wait for a response of which it needs nothing. Even
+// an empty result would cost it two buffers of 32 KiB to decode.
+var errTaken = errors.New("the caller has the response")
 
 // arrival is one message from the server.
 type arrival struct {
@@ -39,11 +43,11 @@ func (s *session) Received(ctx context.Context, packet transport.Packet) (stubs 
 		s.refuseOversize(a, packet.Tail)
 	case len(a.data) == 0:
 	case isBatch(a.data):
-		transport.Split(a.data, func(_, element []byte) {
+		for element := range jsonview.Of(a.data).Items() {
 			one := a
-			one.data = element
+			one.data, one.frame.Repairs = element, slices.Clip(a.frame.Repairs)
 			stubs = append(stubs, s.dispatch(one)...)
-		})
+		}
 	default:
 		return s.dispatch(a)
 	}
@@ -96,8 +100,11 @@ func (s *session) takeResponse(a arrival) []*jsonrpc.Response {
 	x.pair(&a.frame)
 	a.frame.Method, a.frame.Latency = x.method, time.Since(x.posted)
 	s.conn.tap.Record(a.frame, a.data)
-	s.ledger.settle(x, Reply{Raw: a.Result, Repairs: a.frame.Repairs}, err)
+	s.ledger.settle(x, Reply{Raw: json.RawMessage(a.Result), Repairs: a.frame.Repairs}, err)
 	id, _ := jsonrpc.MakeID(float64(x.id)) // a number is always an id
+	if stub == nil {
+		return []*jsonrpc.Response{{ID: id, Error: errTaken}}
+	}
 	return []*jsonrpc.Response{{ID: id, Result: stub}}
 }
 
@@ -125,14 +132,14 @@ func (s *session) addressee(a *arrival) *exchange {
 	return nil
 }
 
-// digest returns the little that the SDK needs of a response, and the error in it.
+// digest returns the little that the SDK needs of a response, if anything, and the error in it.
 func (s *session) digest(x *exchange, a *arrival) (stub json.RawMessage, err error) {
 	if a.Error != nil {
 		a.Result = nil
-		return emptyObject(), parseRPCError(a.Error, s.conn.config.Masker)
+		return nil, parseRPCError(a.Error, s.conn.config.Masker)
 	}
-	if a.Result == nil || string(a.Result) == "null" {
-		a.Result = emptyObject()
+	if a.Result.IsNull() {
+		a.Result = jsonview.Of(emptyObject())
 		a.repair("the result is missing or null, and was taken as {}")
 	}
 	switch x.method {
@@ -153,31 +160,11 @@ func (s *session) digest(x *exchange, a *arrival) (stub json.RawMessage, err err
 			return toolsStub(a.Result), nil
 		}
 	}
-	return emptyObject(), nil
-}
-
-// Refused implements [transport.Peer].
-func (s *session) Refused(ctx context.Context, status int, body []byte) {
-	frame := model.Frame{Direction: model.Received, Kind: model.FrameHTTP, Method: http.MethodGet, Status: status, Failed: true}
-	if x := exchangeIn(ctx); x != nil {
-		x.pair(&frame)
-		frame.Method, frame.Latency = x.method, time.Since(x.posted)
-	} else if s.kind == model.TransportHTTP {
-		frame.Method = http.MethodPost
-	}
-	s.conn.tap.Record(frame, body)
+	return nil, nil
 }
 
 // number reads an id or a token of ours, also in quotes or as 1.0.
-func number(raw json.RawMessage) (int64, bool) {
+func number(raw []byte) (int64, bool) {
 	value, err := strconv.ParseFloat(string(bytes.Trim(raw, `"`)), 64)
 	return int64(value), err == nil && value == float64(int64(value))
-}
-
-// text reads a JSON string, quickly if it has no escapes.
-func text(raw json.RawMessage) string {
-	if len(raw) >= 2 && raw[0] == '"' && !bytes.Contains(raw, []byte(`\`)) {
-		return string(raw[1 : len(raw)-1])
-	}
-	return schema.Plain(raw)
 }

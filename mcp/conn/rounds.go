@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/patchbay-mcp/patchbay/mcp/transport"
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -47,9 +47,12 @@ func (c *Conn) converse(ctx context.Context, origin model.Origin, send func(cont
 			if err != nil {
 				return Reply{}, begun(err, rounds > 0)
 			}
-			wanted, more := wantedBy(reply.Raw)
-			if !more {
+			wanted := wantedBy(reply.Raw)
+			if wanted.kind == "complete" {
 				return reply, nil
+			}
+			if wanted.kind != "input_required" {
+				return Reply{}, fmt.Errorf("the result is of type %.40q, from an extension that patchbay does not support; use another tool", wanted.kind)
 			}
 			if rounds++; rounds > MaxInputRounds {
 				return Reply{}, fmt.Errorf("the server asked for more input %d times and gave no result; report this to its author", rounds)
@@ -69,23 +72,27 @@ func begun(err error, earlier bool) error {
 	return err
 }
 
-// wanted is an interim result.
+// wanted is what a result says of its being final.
 type wanted struct {
+	kind            string
 	requests, state gjson.Result
 }
 
-func wantedBy(result json.RawMessage) (w wanted, interim bool) {
-	transport.Split(result, func(name, value []byte) {
-		switch string(name) {
+func wantedBy(result json.RawMessage) wanted {
+	w := wanted{kind: "complete"}
+	for name, value := range jsonview.Of(result).Members() {
+		switch name {
 		case "resultType":
-			interim = text(value) == "input_required"
+			if value.IsString() {
+				w.kind = value.Text()
+			}
 		case "inputRequests":
 			w.requests = gjson.ParseBytes(value)
 		case "requestState":
 			w.state = gjson.ParseBytes(value)
 		}
-	})
-	return w, interim
+	}
+	return w
 }
 
 // gather answers the requests of an interim result, one at a time and in the server's order.

@@ -22,7 +22,7 @@ import (
 // MaxServerRequests is how many requests of one server may be open at once.
 const MaxServerRequests = 64
 
-var errWithdrawn = errors.New("the server withdrew its request")
+var errWithdrawn = errors.New("the server cancelled the request")
 
 // serverRequest is a server's request that has not been answered.
 type serverRequest struct {
@@ -63,7 +63,7 @@ func (r *serverRequests) find(id string) *serverRequest {
 // takeRequest answers a server's request in the background.
 func (s *session) takeRequest(a arrival) {
 	audience := s.audience(a.carrier)
-	a.frame.Kind, a.frame.Method, a.frame.Call = model.FrameRequest, text(a.Method), audience.origin().Call
+	a.frame.Kind, a.frame.Method, a.frame.Call = model.FrameRequest, a.Method.Text(), audience.origin().Call
 	request := &serverRequest{method: a.frame.Method, callID: a.frame.Call, arrived: time.Now()}
 	if s.admit() {
 		request.seq = s.conn.tap.Record(a.frame, a.data)

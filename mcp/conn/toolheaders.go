@@ -26,11 +26,11 @@ func headerTool(item json.RawMessage) (name string, input gjson.Result, ok bool)
 
 // toolsStub keeps what the SDK needs of a tools/list result in order to make
 // headers of arguments: the tools that have any, cut down to those properties.
-func toolsStub(result json.RawMessage) json.RawMessage {
+func toolsStub(result []byte) json.RawMessage {
 	var tools [][]byte
 	if bytes.Contains(result, []byte(headerKeyword)) {
-		items, _, _ := parsePage(Tools, result) // the caller reports a bad page
-		for _, item := range items {
+		read, _ := parsePage(Tools, result) // the caller reports a bad page
+		for _, item := range read.items {
 			if name, input, ok := headerTool(item); ok {
 				kept, _ := headerProperties(input)
 				tools = append(tools, schema.Members{{Name: "name", Value: schema.Quote(name)}, {Name: "inputSchema", Value: kept}}.JSON())

@@ -51,14 +51,22 @@ func TestWatchByListening(t *testing.T) {
 }
 
 func TestListeningIsReopenedAndTheGapAnnounced(t *testing.T) {
-	t.Parallel()
+	everyTransport(t, testListeningIsReopened)
+}
+
+func testListeningIsReopened(t *testing.T, kind model.Transport) {
 	var streams atomic.Int32
 	f := &fake{version: modernVersion, capabilities: `{"tools":{"listChanged":true}}`, on: handlers{methodListen: func(m message) {
-		if m.acknowledge(m.Get("params.notifications").Raw); streams.Add(1) == 1 {
+		if m.acknowledge(m.Get("params.notifications").Raw); streams.Add(1) > 1 {
+			return
+		}
+		if kind == model.TransportHTTP {
 			m.hangUp()
+		} else {
+			m.notify("cancelled", `{"requestId":`+m.Get("id").Raw+`}`)
 		}
 	}}}
-	c := dial(t, f.serve(t, model.TransportHTTP))
+	c := dial(t, f.serve(t, kind))
 	c.changes.await(t, anything)
 	equal(t, fmt.Sprint(c.changes.all(), f.count(methodListen)), "[tools] 2")
 	equal(t, f.await(t, methodListen).Get("params.notifications").Raw, `{"toolsListChanged":true}`)

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net"
 	"net/http"
@@ -115,9 +116,14 @@ func (c Config) refusal(response *http.Response, body []byte) error {
 	return Mark(errors.New(answered+"; check the URL's path, which often ends in /mcp or /sse, and \"type\""), ErrNoEndpoint)
 }
 
-// refused reads the body of a response that holds no message, and words it.
+// refused reads a response that holds no message, and words it.
 func (c Config) refused(response *http.Response) error {
-	body, _ := readWhole(response.Body, maxErrorBody) // the status is the news
+	return c.refusal(response, readRefusal(response))
+}
+
+// readRefusal returns what it can of a body that only explains a status, and closes it.
+func readRefusal(response *http.Response) []byte {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody))
 	_ = response.Body.Close()
-	return c.refusal(response, body.Data)
+	return body
 }

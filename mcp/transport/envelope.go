@@ -2,12 +2,12 @@ package transport
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 
 	fastjson "github.com/segmentio/encoding/json"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -19,7 +19,7 @@ var errNotJSON = errors.New("it is not valid JSON")
 // Envelope holds the members of a JSON-RPC message as slices of its bytes.
 // Those that are absent or null are nil, except that Result may be null.
 type Envelope struct {
-	Version, ID, Method, Params, Result, Error json.RawMessage
+	Version, ID, Method, Params, Result, Error jsonview.Value
 }
 
 // ParseEnvelope splits a message and checks that it is JSON. With an error it

@@ -84,11 +84,9 @@ func (s *streamable) follow(response *http.Response, lastID string) *eventReader
 
 // declined reports whether a response means that there is no stream to be had.
 func (s *streamable) declined(response *http.Response, wasOpen bool) bool {
-	body, _ := readWhole(response.Body, maxErrorBody) // the status is the news
-	_ = response.Body.Close()
-	status := response.StatusCode
-	s.Tap.Record(model.Frame{Direction: model.Received, Kind: model.FrameHTTP, Method: http.MethodGet, Status: status, Failed: wasOpen}, body.Data)
-	if wasOpen && response.Request.Header.Get(sessionHeader) != "" && lostSession(status, body.Data) {
+	status, body := response.StatusCode, readRefusal(response)
+	s.Tap.Record(model.Frame{Direction: model.Received, Kind: model.FrameHTTP, Method: http.MethodGet, Status: status, Failed: wasOpen}, body)
+	if wasOpen && response.Request.Header.Get(sessionHeader) != "" && lostSession(status, body) {
 		s.Peer.Interrupted(ErrSessionExpired)
 	}
 	return status < 500 && status != http.StatusConflict && status != http.StatusTooManyRequests || status == http.StatusNotImplemented

@@ -97,8 +97,7 @@ func (s *legacySSE) send(ctx context.Context, message []byte) error {
 		return err
 	}
 	_, _ = io.CopyN(io.Discard, response.Body, maxErrorBody) // so that the connection is used again
-	_ = response.Body.Close()
-	return nil
+	return response.Body.Close()
 }
 
 func (s *legacySSE) close() { s.cancel() }

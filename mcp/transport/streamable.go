@@ -61,10 +61,8 @@ func (s *streamable) post(request *http.Request) (*http.Response, error) {
 		return answer(http.StatusAccepted, "", http.NoBody), nil
 	}
 	body := newFilteredBody(request.Context(), s.Peer)
-	outgoing := request.WithContext(body.wire)
-	outgoing.Body = io.NopCloser(bytes.NewReader(message))
 	session := request.Header.Get(sessionHeader)
-	response, err := do(s.Client, outgoing) //nolint:bodyclose // body closes it
+	response, err := s.deliver(request.WithContext(body.wire), message) //nolint:bodyclose // body closes it
 	if err == nil {
 		body.response = response
 		err = s.admit(body, session != "")
@@ -135,11 +133,12 @@ func (s *streamable) resume(request *http.Request) (io.ReadCloser, error) {
 		body.events.lastID = request.Header.Get("Last-Event-Id")
 		return body, nil
 	}
+	_ = body.Close() // it has no response
 	if err == nil {
 		err = s.refused(response)
 	} else if !errors.Is(err, ErrUnreachable) {
-		return nil, errors.Join(err, body.Close()) // the SDK tries again
+		return nil, err // the SDK tries again
 	}
 	s.Peer.Unanswered(request.Context())
-	return nil, errors.Join(err, body.Close())
+	return nil, err
 }
