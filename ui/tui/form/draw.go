@@ -50,7 +50,7 @@ func (f *Form) Draw(width, height int) kit.Block {
 	t := f.env.Theme
 	var foot, buttons []string
 	if f.problem != "" {
-		lines := clamp(kit.Wrap(safe.Text(f.problem), width-2), maxProblemLines, width-2)
+		lines := kit.Clamp(kit.Wrap(safe.Text(f.problem), width-2), maxProblemLines, width-2)
 		foot = t.Bad.Each(kit.Hang("✗ ", "  ", lines))
 	}
 	if len(f.Actions) > 0 && !f.Idle {
@@ -125,12 +125,4 @@ func beyond(above, below int) string {
 		return ""
 	}
 	return strings.Join(parts, " ") + " more"
-}
-
-// clamp keeps the first lines, and ends them with an ellipsis if there were more.
-func clamp(lines []string, most, width int) []string {
-	if len(lines) > most {
-		lines = append(lines[:most-1], kit.Clip(lines[most-1]+" …", width))
-	}
-	return lines
 }

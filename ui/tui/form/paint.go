@@ -90,7 +90,7 @@ func (p painter) field(f *field, depth int) {
 		}
 	}
 	if f.problem != "" && !problemShown {
-		p.put(r, p.theme.Bad.Each(kit.Hang("✗ ", "  ", clamp(kit.Wrap(safe.Line(f.problem), r.room-2), fullLines, r.room-2)))...)
+		p.put(r, p.theme.Bad.Each(kit.Hang("✗ ", "  ", kit.Clamp(kit.Wrap(safe.Line(f.problem), r.room-2), fullLines, r.room-2)))...)
 	}
 	if f.control != groupControl || !f.present || !f.Required {
 		p.spots[spots].Rectangle = image.Rect(0, first, p.width, len(p.Lines))
@@ -127,7 +127,7 @@ func (p painter) heading(r row) (problemShown bool) {
 			most = fullLines
 		}
 		text := safe.Line(safe.Clip(r.Description, (most+1)*r.room))
-		p.put(r, t.Muted.Each(clamp(kit.Wrap(text, r.room), most, r.room))...)
+		p.put(r, t.Muted.Each(kit.Clamp(kit.Wrap(text, r.room), most, r.room))...)
 	}
 	return problemShown
 }

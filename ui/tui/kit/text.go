@@ -46,6 +46,14 @@ func Wrap(text string, width int) []string { return split(text, width, true) }
 // Break is [Wrap] for code and addresses: it fills each line and drops no space.
 func Break(text string, width int) []string { return split(text, width, false) }
 
+// Clamp keeps at most so many lines, in place, and ends them with an ellipsis if there were more.
+func Clamp(lines []string, most, width int) []string {
+	if len(lines) > most {
+		lines = append(lines[:most-1], Clip(lines[most-1]+" …", width))
+	}
+	return lines
+}
+
 // Hang puts first before the first line and rest before the others, in place.
 func Hang(first, rest string, lines []string) []string {
 	for i := range lines {

@@ -1,0 +1,144 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
+)
+
+const (
+	minListWidth, maxListWidth = 32, 46
+	// kindWordWidth is the least width of a row that has room to spell out its kind.
+	kindWordWidth = 50
+)
+
+// Draw implements [kit.View].
+func (v *View) Draw(width, height int) kit.Block {
+	v.settle()
+	list := min(max(width*3/10, minListWidth), maxListWidth)
+	item, result := width-list, 0
+	switch {
+	case len(v.items) == 0 && v.open == nil:
+		v.panes.Focus, list, item = listPane, width, 0
+	case v.result() == nil:
+	case width >= kit.WideWidth:
+		item, result = item/2, item-item/2
+	case v.panes.Focus == resultPane:
+		item, result = 0, item
+	}
+	var blocks []kit.Block
+	draws := []func(width, height int) (kit.Box, kit.Block){v.drawList, v.drawItem, v.drawResult}
+	for pane, width := range v.panes.Layout(width, list, item, result) {
+		if width > 0 {
+			box, content := draws[pane](width-kit.BoxWidth, height-kit.BoxHeight)
+			box.Focused = v.panes.Focus == pane
+			blocks = append(blocks, box.Draw(v.env.Theme, width, height, content))
+		}
+	}
+	return kit.Beside(blocks...)
+}
+
+func (v *View) drawList(width, height int) (kit.Box, kit.Block) {
+	box := kit.Box{Title: "Catalog"}
+	if len(v.items) == 0 {
+		headline, next := v.absence()
+		return box, kit.Placeholder(v.env.Theme, width, height, headline, next)
+	}
+	if v.kind != "" {
+		box.Title = strings.ToUpper(string(v.kind[:1])) + string(v.kind[1:]) + "s"
+	}
+	box.Caption, box.Foot = v.list.Caption(), safe.Line(v.server)
+	if len(v.list.Shown()) == 0 && v.list.Query() == "" && !v.list.Typing() {
+		return box, kit.Placeholder(v.env.Theme, width, height, "Nothing here", "esc lists everything again.")
+	}
+	return box, v.list.Draw(v.env.Theme, width, height, v.panes.Focus == listPane)
+}
+
+// absence says why there are no items, and what to do.
+func (v *View) absence() (headline, next string) {
+	t, servers := v.env.Theme, v.env.State.Servers
+	first := func(states ...model.ServerState) (model.ServerStatus, bool) {
+		if at := slices.IndexFunc(servers, func(s model.ServerStatus) bool { return slices.Contains(states, s.State) }); at >= 0 {
+			return servers[at], true
+		}
+		return model.ServerStatus{}, false
+	}
+	if server, ok := first(model.StateConnecting, model.StateConfigured); ok {
+		return t.Accent.Render("◐ Starting " + safe.Line(server.Name) + "…"), "What it offers will show here."
+	}
+	if server, ok := first(model.StateFailed, model.StateInvalid); ok {
+		next = "Servers (4) has its log."
+		if v.restartable() != "" {
+			next = "ctrl+g starts it again, and " + next
+		}
+		return t.Bad.Render("✗ " + safe.Line(server.Name) + " did not start"), safe.Text(server.Cause) + "\n\n" + next
+	}
+	if len(servers) == 0 {
+		return t.Strong.Render("No servers yet"), "Add one in Servers (4), or import those of your other hosts."
+	}
+	return t.Strong.Render("No server offers anything"), "Servers (4) shows where each one stands."
+}
+
+func (v *View) row(it *item, width int) string {
+	t := v.env.Theme
+	left := kindMark(t, it.kind).Icon() + " " + safe.Line(it.label)
+	var aside []string
+	if b := v.benches[it.itemID]; b != nil && b.watched {
+		aside = append(aside, t.Accent.Render("◉"))
+	} else if b != nil && b.run != nil {
+		aside = append(aside, t.Call(b.run.status).Icon())
+	}
+	if len(v.env.State.Servers) > 1 && v.server == "" {
+		aside = append(aside, t.Muted.Render(kit.Clip(safe.Line(it.owner()), max(width/4, width-kit.Width(left)-4))))
+	}
+	if width >= kindWordWidth {
+		aside = append(aside, t.Muted.Render(kit.Fit(string(it.kind), len(model.RequestResource))))
+	}
+	return kit.Spread(left, strings.Join(aside, " "), width)
+}
+
+// kindMark gives resources, prompts and skills the sign by which the composer knows them.
+func kindMark(t *theme.Theme, kind model.RequestKind) theme.Mark {
+	mark := theme.Mark{Symbol: "ƒ", Word: string(kind), Style: t.Accent}
+	switch kind {
+	case model.RequestResource:
+		mark.Symbol, mark.Style = "@", t.Code
+	case model.RequestTemplate:
+		mark.Symbol, mark.Style = "%", t.Code
+	case model.RequestPrompt:
+		mark.Symbol, mark.Style = "/", t.Keyword
+	case model.RequestSkill:
+		mark.Symbol, mark.Style = "$", t.Number
+	}
+	return mark
+}
+
+func (v *View) drawItem(width, height int) (kit.Box, kit.Block) {
+	t, it := v.env.Theme, v.subject()
+	if it == nil {
+		return kit.Box{Title: "Preview"}, kit.Block{}
+	}
+	box := kit.Box{Title: safe.Line(it.label)}
+	if status, ok := v.status(it.server); ok && status.State != model.StateConnected {
+		box.Caption = t.Server(status.State).String()
+	}
+	if v.open != nil {
+		v.open.form.Actions, v.open.form.Idle = v.formActions(), !v.editing()
+		return box, v.open.form.Draw(width, height)
+	}
+	if v.previewed != it {
+		v.previewed = it
+		v.preview.Show(func(width int) []string { return v.describe(it, width) })
+	}
+	content := v.preview.Draw(t, width, height)
+	box.Foot = v.preview.Position()
+	return box, content
+}
+
+func (v *View) status(server string) (model.ServerStatus, bool) {
+	return (&model.Catalog{Servers: v.env.State.Servers}).Status(server)
+}

@@ -1,0 +1,151 @@
+package catalog
+
+import (
+	"encoding/json"
+	"image"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/plain"
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+	"github.com/patchbay-mcp/patchbay/ui/tui/markdown"
+	"github.com/patchbay-mcp/patchbay/ui/tui/picture"
+)
+
+const (
+	// maxShownChars bounds what is laid out of one text. Copying and $EDITOR get all of it.
+	maxShownChars = 200_000
+	// maxPictures bounds the images of one result that are previewed.
+	maxPictures   = 8
+	pictureHeight = 14
+)
+
+// outcome is what a request brought, with credentials masked.
+type outcome struct {
+	output   model.Output
+	sent     string // the result as the server sent it, indented
+	size     int
+	findings []model.Finding
+	// pictures are previews, by the id of their artifact.
+	pictures map[string]image.Image
+}
+
+// outcomeOf does the work that grows with a result, so keep it off the update loop.
+func outcomeOf(reply model.Reply, err error, masker *safe.Masker, load func(artifact string) ([]byte, error)) outcome {
+	if err != nil {
+		return outcome{output: model.Output{Text: err.Error(), IsError: true}}
+	}
+	pictures := map[string]image.Image{}
+	for _, artifact := range reply.Output.Artifacts {
+		if !artifact.IsImage() || len(pictures) == maxPictures {
+			continue
+		}
+		// An image that cannot be previewed is still listed, and opens in the viewer.
+		data, _ := load(artifact.ID)
+		if thumbnail, err := picture.Thumbnail(data); err == nil {
+			pictures[artifact.ID] = thumbnail
+		}
+	}
+	return outcome{reply.Output, plain.JSON(masker.JSON(reply.Raw)), len(reply.Raw), reply.Findings, pictures}
+}
+
+func (v *View) drawResult(width, height int) (kit.Box, kit.Block) {
+	t, b := v.env.Theme, v.bench(v.subject())
+	r, box := b.run, kit.Box{Title: "Result"}
+	if v.raw {
+		box.Caption = "raw"
+	}
+	if r.running() && r.sent == "" {
+		return box, v.drawProgress(r, width)
+	}
+	if r.shown == nil || *r.shown != v.raw {
+		r.shown = new(v.raw)
+		r.pager.Show(func(width int) []string { return v.resultLines(b, width) })
+	}
+	content := kit.Lines(v.summary(b, width), kit.Divider)
+	content.Append(r.pager.Draw(t, width, height-len(content.Lines)))
+	box.Foot = r.pager.Position()
+	return box, content
+}
+
+func (v *View) drawProgress(r *run, width int) kit.Block {
+	t := v.env.Theme
+	content := kit.Lines(kit.Spread(t.Call(r.status).String(), t.Muted.Render("x cancels"), width), kit.Divider)
+	switch {
+	case slices.ContainsFunc(v.env.State.Questions, func(q model.Question) bool { return q.Call == r.invocation.Call }):
+		content.Add(t.Warn.Each(kit.Wrap("It waits for your answer; ctrl+q shows the question.", width))...)
+	case r.progress == nil:
+		content.Add(t.Muted.Each(kit.Wrap("Waiting for "+safe.Line(r.invocation.Server)+"…", width))...)
+	default:
+		if r.progress.Total > 0 {
+			content.Add(kit.Bar(t, r.progress.Progress/r.progress.Total, width))
+		}
+		content.Add(kit.Wrap(plain.Progress(*r.progress), width)...)
+	}
+	return content
+}
+
+func (v *View) summary(b *bench, width int) string {
+	t, r := v.env.Theme, b.run
+	var facts []string
+	if r.elapsed != nil {
+		facts = append(facts, v.env.Took(*r.elapsed))
+	}
+	if r.size > 0 {
+		facts = append(facts, kit.Bytes(r.size), "~"+kit.Amount(model.EstimateTokens(len(r.output.Text)))+" tokens")
+	}
+	state := t.Call(r.status).String()
+	if b.watched && r.status != model.CallFailed {
+		state, facts = t.Accent.Render("◉ watching"), append([]string{kit.Count(b.updates, "change")}, facts...)
+	}
+	return kit.Clip(state+"  "+t.Muted.Render(strings.Join(facts, " · ")), width)
+}
+
+func (v *View) resultLines(b *bench, width int) []string {
+	t, r := v.env.Theme, b.run
+	text := safe.Clip(strings.TrimRight(r.output.Text, "\n"), maxShownChars)
+	var lines []string
+	switch {
+	case v.raw && r.sent != "":
+		return markdown.Code(t, "json", safe.Clip(r.sent, maxShownChars), width)
+	case r.status == model.CallCancelled:
+		lines = t.Muted.Each(kit.Wrap(cancelledNote(r), width))
+	case text == "":
+		lines = t.Muted.Each(kit.Wrap("The result is empty; v shows it raw.", width))
+	case json.Valid([]byte(text)):
+		lines = markdown.JSON(t, []byte(text), width)
+	case r.output.IsError:
+		lines = t.Bad.Each(kit.Wrap(safe.Text(text), width))
+	case b.kind == model.RequestSkill || b.mimeType == "text/markdown" || readsAsMarkdown(text):
+		lines = markdown.Render(t, text, width)
+	default:
+		lines = kit.Wrap(safe.Text(text), width)
+	}
+	for _, artifact := range r.output.Artifacts {
+		name := safe.Line(filepath.Base(artifact.Path))
+		lines = append(lines, "", t.Accent.Render("◆ ")+name+t.Muted.Render("  "+kit.Bytes(artifact.Size)+" · o opens"))
+		if thumbnail := r.pictures[artifact.ID]; thumbnail != nil && t.Pictures {
+			lines = append(lines, picture.Draw(thumbnail, width, pictureHeight)...)
+		}
+	}
+	for _, finding := range r.findings {
+		lines = append(lines, "")
+		lines = append(lines, kit.Hang(t.Severity(finding.Severity).Icon()+" ", "  ", kit.Wrap(safe.Line(finding.Message), width-2))...)
+	}
+	return lines
+}
+
+func cancelledNote(r *run) string {
+	if r.elapsed == nil {
+		return "It was not sent."
+	}
+	return "It may have run in part."
+}
+
+// readsAsMarkdown looks for marks that plain output rarely has, since rendering a listing or a log would reflow it.
+func readsAsMarkdown(text string) bool {
+	return slices.ContainsFunc([]string{"\n```", "\n## ", "\n|--", "\n| --"}, func(mark string) bool { return strings.Contains("\n"+text, mark) })
+}
