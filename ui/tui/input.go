@@ -24,6 +24,7 @@ func (m *Model) key(msg tea.KeyPressMsg) {
 	case action.Disabled != "":
 		m.note(action.Label+": "+action.Disabled, true)
 	default:
+		m.questions.Acted()
 		action.Run()
 	}
 }

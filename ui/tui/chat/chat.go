@@ -172,15 +172,11 @@ func (v *View) Draw(width, height int) kit.Block {
 // DrawAsking is Draw with a question's pane under the conversation, and also
 // returns where that lies. The composer stays in view while the user may be typing on.
 func (v *View) DrawAsking(width, height int, pane func(width, height int) kit.Block, typingOn bool) (_ kit.Block, place image.Rectangle) {
-	const leastConversation = 5
 	block := v.columns(width, height, conversationPane, func(x, width int) (column kit.Block) {
 		question := pane(width, height)
 		above := height - len(question.Lines)
-		if place = image.Rect(x, above, x+width, height); above >= leastConversation {
-			column = v.conversation(width, above, false, typingOn && v.HasDraft())
-		} else {
-			column = kit.Lines(slices.Repeat([]string{kit.Spaces(width)}, above)...)
-		}
+		place = image.Rect(x, above, x+width, height)
+		column = v.conversation(width, above, false, typingOn && v.HasDraft())
 		column.Append(question)
 		return column
 	})

@@ -43,6 +43,11 @@ func (v *View) submit(message model.Submit) {
 		c.sent = &message
 	}
 	v.env.Send(message)
+	v.watch()
+}
+
+// watch shows the end of the conversation, where a new turn appears.
+func (v *View) watch() {
 	v.env.Jump(kit.Chat)
 	v.transcript.toEnd()
 }

@@ -34,7 +34,7 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 	focused := focusable && v.panes.Focus == conversationPane
 	var below kit.Block
 	if focusable {
-		below.Add(v.status(inner)...)
+		below.Add(kit.Hang("", " ", v.status(inner-1))...)
 	}
 	if withComposer {
 		below.Add(kit.Divider)
@@ -46,9 +46,11 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 	}
 	v.transcriptHeight = max(room-len(below.Lines), 0)
 	var content kit.Block
-	if v.transcript.empty() {
+	switch {
+	case v.transcript.empty() && v.env.State.Busy:
+	case v.transcript.empty():
 		content = v.drawWelcome(inner, v.transcriptHeight, focused && v.reading)
-	} else {
+	default:
 		content = v.transcript.draw(inner, v.transcriptHeight, focused && v.reading, v.search.query())
 	}
 	content = content.Window(0, v.transcriptHeight)
@@ -92,7 +94,7 @@ func (v *View) status(width int) (lines []string) {
 	if elapsed >= time.Second && len(state.Questions) == 0 {
 		key = fmt.Sprintf("%d s · %s", int(elapsed.Seconds()), key)
 	}
-	lines = append(lines, kit.Spread(t.Accent.Render(spinner+" "+doing), t.Muted.Render(key), width))
+	lines = append(lines, "", kit.Spread(t.Accent.Render(spinner+" "+doing), t.Muted.Render(key), width))
 	for i, text := range state.Queue {
 		if rest := len(state.Queue) - i; i == maxQueueLines-1 && rest > 1 {
 			return append(lines, t.Muted.Render(fmt.Sprintf("  and %d more queued", rest)))

@@ -37,7 +37,7 @@ func (tr *transcript) render(item *model.Item, e *entry) []string {
 	case model.ItemCall:
 		return tr.card(item, e.unfolded)
 	case model.ItemPipeline:
-		return pipeline(t, item, e.unfolded, width)
+		return pipelineRun(t, item, e.unfolded, width)
 	case model.ItemError:
 		return t.Bad.Each(kit.Hang("✗ ", "  ", prose()))
 	}
@@ -86,7 +86,7 @@ func reasoning(t *theme.Theme, item *model.Item, unfolded bool, width int) []str
 	return []string{t.Muted.Render(label + t.Emphasis.Render(kit.Clip(safe.Line(safe.Clip(text, 2*room)), room)))}
 }
 
-func pipeline(t *theme.Theme, item *model.Item, unfolded bool, width int) []string {
+func pipelineRun(t *theme.Theme, item *model.Item, unfolded bool, width int) []string {
 	lines := []string{t.Title.Render("≡ Pipeline " + safe.Line(item.Text))}
 	return append(lines, kit.Hang("  ", "  ", steps(t, item, unfolded, width))...)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/pipeline"
+	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
@@ -86,21 +88,36 @@ func (v *View) pickConversation() {
 }
 
 func (v *View) pickPipeline() {
-	var unfinished []kit.Option
+	var options []kit.Option
 	if run := v.env.State.Pipeline; run != nil && slices.ContainsFunc(run.Steps, func(s model.Step) bool { return s.Status != model.StepDone }) {
-		unfinished = append(unfinished, kit.Option{Label: "Resume " + run.Text, Pick: func() { v.Command("/pipeline resume") }})
+		options = append(options, kit.Option{Label: "Resume " + run.Text, Pick: func() { v.Command("/pipeline resume") }})
 	}
 	load := func(context.Context) ([]kit.Option, error) {
 		files, err := v.env.Engine.Pipelines()
 		for _, file := range files {
-			unfinished = append(unfinished, kit.Option{Label: file.Name, Detail: file.Path, Pick: func() { v.startPipeline(file) }})
+			options = append(options, v.pipelineOption(file))
 		}
-		return unfinished, err
+		return options, err
 	}
 	const ifNone = "There is no pipeline. Put one in .patchbay/pipelines/NAME.yaml, or save calls from Catalog."
 	pickLater(v.env, "Pipeline", ifNone, load, func(option kit.Option) kit.Option { return option })
 }
 
-func (v *View) startPipeline(file model.PipelineFile) {
-	v.env.Jump(kit.Compose{Text: "/pipeline " + file.Name + " "})
+// pipelineOption asks for a pipeline's inputs one by one, then runs it.
+func (v *View) pipelineOption(file model.PipelineFile) kit.Option {
+	parsed, err := pipeline.Parse(file)
+	if err != nil {
+		return kit.Option{Label: file.Name, Detail: "has errors", Pick: func() { v.env.Fail(err) }}
+	}
+	var ask func(given []string)
+	ask = func(given []string) {
+		if len(given) == len(parsed.Inputs) {
+			v.env.Send(model.RunPipeline{Name: file.Name, Inputs: given})
+			v.watch()
+			return
+		}
+		name := parsed.Inputs[len(given)]
+		v.env.Prompt("Pipeline "+safe.Line(file.Name), "The value of "+name+":", "", func(value string) { ask(append(given, name+"="+value)) })
+	}
+	return kit.Option{Label: file.Name, Detail: cmp.Or(parsed.Description, file.Path), Pick: func() { ask(nil) }}
 }

@@ -37,13 +37,15 @@ func (v *View) welcomeKeys(active bool) kit.Group {
 
 func (v *View) welcomeRow(step kit.Option, width int) string {
 	t := v.env.Theme
-	return kit.Clip(t.Accent.Render("→ ")+safe.Line(step.Label)+"  "+t.Muted.Render(step.Detail), width)
+	return kit.Clip(t.Accent.Render("→ ")+kit.Fit(step.Label, 23)+t.Muted.Render(step.Detail), width)
 }
 
 func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
 	t, state := v.env.Theme, v.env.State
 	inner := min(width-2, 52)
-	block := kit.Lines(" "+t.Title.Render("patchbay"), " "+t.Muted.Render("A workbench for MCP servers"), "")
+	block := kit.Lines(
+		t.Accent.Render(" ●──╮  ")+t.Border.Render("○")+"  "+t.Title.Render("patchbay"),
+		t.Border.Render(" ○")+t.Accent.Render("  ╰──●")+"  "+t.Muted.Render("A workbench for MCP servers"), "")
 	if v.config.Hint != "" {
 		block.Add(kit.Hang(" ", " ", kit.Wrap(v.config.Hint, inner-1))...)
 		block.Add("")

@@ -19,8 +19,14 @@ const (
 	TypingPause = 1200 * time.Millisecond
 )
 
+// midSentence is how long after their last letter a user counts as typing, unless they have acted since.
+const midSentence = 5 * time.Second
+
 // Holding stands in place of the buttons until then.
 const Holding = "Ready once the keyboard is still…"
+
+// leastSpare is the fewest lines that are worth leaving to the conversation above a question.
+const leastSpare = 5
 
 // Queue is a [kit.Dialog] that opens itself while a question waits that is not put aside.
 type Queue struct {
@@ -64,7 +70,7 @@ func (q *Queue) advance() {
 	}
 	q.showing = q.pages[i]
 	q.env.Open(q)
-	if q.env.Now().Sub(q.typed) < Glance {
+	if q.env.Now().Sub(q.typed) < midSentence {
 		q.hold(TypingPause)
 	} else {
 		q.hold(Glance)
@@ -84,6 +90,9 @@ func (q *Queue) Typed() {
 		q.hold(TypingPause)
 	}
 }
+
+// Acted tells the queue that the user has finished typing, as by sending the message.
+func (q *Queue) Acted() { q.typed = time.Time{} }
 
 // Ready reports whether the question that shows takes keys yet.
 func (q *Queue) Ready() bool { return q.ready }
@@ -119,7 +128,12 @@ func (q *Queue) Keys() []kit.Group {
 	if !q.ready {
 		return nil
 	}
-	return q.showing.keys()
+	groups := q.showing.keys()
+	groups[0].Actions = slices.Clone(groups[0].Actions)
+	for i := range groups[0].Actions {
+		groups[0].Actions[i].Hint = "" // they are buttons, which leaves the footer to the other keys
+	}
+	return groups
 }
 
 // Update implements [kit.View].
@@ -132,9 +146,13 @@ func (q *Queue) Update(msg tea.Msg) {
 // Draw implements [kit.View].
 func (q *Queue) Draw(width, height int) kit.Block { return q.showing.draw(width, height, q.ready) }
 
-// Pane draws the question in its frame, in no more height than it needs.
+// Pane draws the question in its frame, in the height that it needs, or all of it if little would be left.
 func (q *Queue) Pane(width, height int) kit.Block {
 	content := q.Draw(width-kit.BoxWidth, height-kit.BoxHeight)
+	if spare := height - kit.BoxHeight - len(content.Lines); spare > 0 && spare < leastSpare {
+		content.Lines = slices.Insert(content.Lines, q.showing.buttonsTop-1, make([]string, spare)...)
+		q.showing.buttonsTop += spare
+	}
 	box := kit.Box{Title: q.Title(), Focused: q.ready}
 	if position := q.showing.text.Position(); position != "" {
 		box.Foot = position + " · pgdown for more"

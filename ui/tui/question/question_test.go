@@ -1,0 +1,284 @@
+package question_test
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/modeltest"
+	"github.com/patchbay-mcp/patchbay/ui/tui/question"
+	"github.com/patchbay-mcp/patchbay/ui/tui/tuitest"
+)
+
+// during has the model call a tool that runs this function, and shows what it returns.
+func during(t *testing.T, run func(context.Context, model.Caller) string) *tuitest.Driver {
+	host := modeltest.NewHost()
+	host.Connect("deployer", modeltest.Tool{Name: "plan", ReadOnly: true, Run: func(ctx context.Context, _ json.RawMessage, origin model.Origin) (string, error) {
+		return "got " + run(ctx, origin.Caller) + ".", nil
+	}})
+	d := tuitest.Start(t, tuitest.Options{Host: host, Model: modeltest.NewModel(modeltest.Call("mcp__deployer__plan", `{}`))})
+	d.Say("plan it")
+	return d
+}
+
+func asks(t *testing.T, q model.Question) *tuitest.Driver {
+	q.Server = "deployer"
+	d := during(t, func(ctx context.Context, caller model.Caller) string {
+		answer := caller.Ask(ctx, q)
+		return strings.TrimSpace(string(answer.Choice) + " " + answer.Text + string(answer.Values))
+	})
+	d.Asked(q.Message)
+	return d
+}
+
+func pending(t *testing.T, names ...string) (*tuitest.Driver, chan model.ControlServer) {
+	host, controls := modeltest.NewHost(), make(chan model.ControlServer, len(names))
+	host.Reviews = map[string]model.Review{}
+	host.OnControl = func(_ context.Context, control model.ControlServer, _ model.Origin) error {
+		controls <- control
+		return nil
+	}
+	for _, name := range names {
+		host.Reviews[name] = model.Review{
+			ID:    model.ServerID{Name: name, Scope: model.ScopeProject, Source: "/home/user/infra/.mcp.json"},
+			Entry: model.Entry{Command: "npx", Env: map[string]string{"TOKEN": "${DEPLOY_TOKEN}"}}, Target: "npx -y @infra/deploy\u200b --region 华东",
+			Variables: []model.VariableUse{{Name: "DEPLOY_TOKEN", Where: "env TOKEN", Set: true}},
+			Diff:      "@@ -1 +1 @@\n-npx -y @infra/deploy@1\n+npx -y @infra/deploy\n", Digest: "seen", Sandbox: &model.Sandbox{Read: []string{"."}},
+		}
+	}
+	d := tuitest.Start(t, tuitest.Options{Host: host})
+	for _, name := range names {
+		host.SetStatus(modeltest.Status(name, model.StatePendingApproval))
+		d.See("question")
+	}
+	return d, controls
+}
+
+func TestTrust(t *testing.T) {
+	for key, want := range map[string]model.ServerAction{"y": model.ActApprove, "s": model.ActApproveSandboxed, "n": model.ActReject, "enter": model.ActReject} {
+		d, controls := pending(t, "deploy")
+		d.Asked("Start deploy?")
+		d.Golden("trust")
+		d.Press(key)
+		if got := <-controls; got != (model.ControlServer{Server: "deploy", Action: want, Digest: "seen"}) {
+			t.Errorf("%s did %+v", key, got)
+		}
+	}
+}
+
+func TestTypingAheadAnswersNothing(t *testing.T) {
+	d, controls := pending(t, "first", "second")
+	d.See("Start first?", "1 more waiting")
+	for range 20 { // a slow typist, for longer than any fixed wait
+		d.Type("y")
+		d.Press("enter")
+		d.Pause(question.TypingPause - time.Millisecond)
+	}
+	d.Paste("y\n")
+	d.See("2 questions", question.Holding, "› "+strings.Repeat("y", 21))
+	d.Pause(question.TypingPause)
+	d.Press("y", "y")
+	d.See("Start second?", question.Holding)
+	if got := <-controls; got.Server != "first" || len(controls) > 0 {
+		t.Errorf("approved %s, and %d more", got.Server, len(controls))
+	}
+}
+
+func TestAnIdleUserWaitsOnlyAGlance(t *testing.T) {
+	d, controls := pending(t, "deploy")
+	d.Pause(question.Glance - time.Millisecond)
+	d.See(question.Holding)
+	d.Pause(time.Millisecond)
+	d.Click("approve, sandboxed")
+	if got := <-controls; got.Action != model.ActApproveSandboxed {
+		t.Errorf("the click did %s", got.Action)
+	}
+}
+
+func TestAPauseInMidSentenceIsNoConsent(t *testing.T) {
+	host := modeltest.NewHost()
+	d := tuitest.Start(t, tuitest.Options{Host: host})
+	d.Type("let us sa")
+	d.Pause(2 * time.Second)
+	host.SetStatus(modeltest.Status("deploy", model.StatePendingApproval))
+	d.See("Start deploy?")
+	d.Pause(2 * question.Glance)
+	d.Type("y")
+	d.See("› let us say", "1 question")
+}
+
+func TestPutAside(t *testing.T) {
+	d, controls := pending(t, "deploy")
+	d.Asked("Start deploy?")
+	d.Press("ctrl+q")
+	d.Type("yes")
+	d.Golden("aside")
+	d.Press("ctrl+q")
+	d.See("Start deploy?")
+	d.Press("esc")
+	if d.Gone("1 question"); len(controls) > 0 {
+		t.Errorf("deciding later did %+v", <-controls)
+	}
+}
+
+func permission(t *testing.T, changed bool) (*tuitest.Driver, *modeltest.Host, *modeltest.Model) {
+	host := modeltest.NewHost()
+	offer := host.NewOffer("deployer", modeltest.Tool{Name: "delete-stack", Destructive: true})
+	offer.Tools[0].Changed = changed
+	status := modeltest.Status("deployer", model.StateConnected)
+	status.Changed = changed
+	host.Drifts = map[string]model.Drift{"deployer": {Changed: []string{"delete-stack"}, Diff: "-Deletes a stack.\n+Deletes every stack.\n"}}
+	host.SetOffer(offer)
+	host.SetStatus(status)
+	call := modeltest.Call("mcp__deployer__delete_stack", `{"stack":"生产环境\u200b","keep":["logs"]}`)
+	llm := modeltest.NewModel(call, modeltest.Say("First over."), call, modeltest.Say("Second over."))
+	d := tuitest.Start(t, tuitest.Options{Host: host, Model: llm})
+	d.Say("delete it")
+	d.Asked("Run delete-stack on deployer?")
+	return d, host, llm
+}
+
+func TestPermission(t *testing.T) {
+	for key, want := range map[string]struct {
+		calls, grants int
+		asksAgain     bool
+	}{"y": {1, 0, true}, "c": {1, 0, false}, "a": {1, 1, false}, "n": {0, 0, true}, "enter": {0, 0, true}, "esc": {0, 0, true}} {
+		d, host, _ := permission(t, false)
+		d.Golden("permission")
+		d.Press(key)
+		if d.See("First over."); len(host.Requests()) != want.calls || len(host.Settings().Grants) != want.grants {
+			t.Errorf("%s made %d calls and saved %v", key, len(host.Requests()), host.Settings().Grants)
+		}
+		if d.Say("again"); want.asksAgain {
+			d.See("Run delete-stack")
+		} else {
+			d.See("Second over.")
+		}
+	}
+}
+
+func TestRefusalWithAReason(t *testing.T) {
+	d, _, llm := permission(t, false)
+	d.Press("r")
+	d.Type("not on a Friday")
+	d.Golden("reason")
+	d.Press("enter")
+	d.See("First over.")
+	if messages := llm.Requests()[1].Messages; !strings.Contains(messages[len(messages)-1].Text, "not on a Friday") {
+		t.Errorf("the model was told %q", messages[len(messages)-1].Text)
+	}
+}
+
+func TestOneKeyAcceptsAChange(t *testing.T) {
+	for key, stillChanged := range map[string]bool{"t": false, "y": true} {
+		d, host, _ := permission(t, true)
+		d.Golden("permission-changed")
+		d.Press(key)
+		d.See("First over.")
+		if status, _ := host.Catalog().Status("deployer"); status.Changed != stillChanged || len(host.Requests()) != 1 {
+			t.Errorf("after %s: changed is %v, with %d calls", key, status.Changed, len(host.Requests()))
+		}
+	}
+}
+
+func TestForm(t *testing.T) {
+	form := model.Question{Kind: model.AskForm, Message: "Where should it go?", Schema: []byte(`{"type":"object","required":["stack"],"properties":{
+		"stack":{"type":"string","title":"Stack"},"size":{"type":"integer","minimum":1,"default":2}}}`)}
+	d := asks(t, form)
+	d.Press("ctrl+s")
+	d.Golden("form")
+	d.Type("web")
+	d.Press("ctrl+s")
+	d.See("got accept", `"stack":"web"`, `"size":2`)
+	for key, want := range map[string]string{"ctrl+d": "got decline.", "esc": "got cancel."} {
+		d := asks(t, form)
+		d.Press(key)
+		d.See(want)
+	}
+}
+
+func TestATallFormKeepsItsButtons(t *testing.T) {
+	var fields []string
+	for _, letter := range "abcdefghijklmnopqrstuvwxyz" {
+		fields = append(fields, `"field_`+string(letter)+`":{"type":"string"}`)
+	}
+	d := asks(t, model.Question{Kind: model.AskForm, Message: "Tell all.", Schema: []byte(`{"type":"object","properties":{` + strings.Join(fields, ",") + `}}`)})
+	d.Resize(60, 20)
+	d.Press(slices.Repeat([]string{"tab"}, 25)...)
+	d.Type("last")
+	d.See("field_z", "last", "Tell all.", " ctrl+s submit   ctrl+d decline ")
+	d.CheckFit()
+}
+
+func TestALongAddressScrollsAndCopiesWhole(t *testing.T) {
+	address := "https://pay.example.test/consent?state=" + strings.Repeat("0123456789", 500) + "END"
+	d := asks(t, model.Question{Kind: model.AskURL, Message: "Confirm the payment.", URL: address})
+	d.Golden("url")
+	d.Press("G", "c")
+	d.See("END", "y open")
+	d.Until("the copy", func() bool { return slices.Equal(d.Copied, []string{address}) })
+	d.Press("y")
+	d.See("got accept.")
+}
+
+func TestURLDone(t *testing.T) {
+	d := asks(t, model.Question{Kind: model.AskURLDone, Message: "Finish the payment, then come back.", URL: "https://pay.example.test/1"})
+	d.Golden("url-done")
+	d.Press("enter")
+	d.See("got accept.")
+}
+
+func TestPastedCallback(t *testing.T) {
+	d := asks(t, model.Question{Kind: model.AskSignIn, Message: "Sign in to deployer in your browser.", URL: "https://id.example.test/authorize?client_id=patchbay"})
+	d.Press("enter")
+	d.Golden("sign-in")
+	d.Paste("http://127.0.0.1/cb?code=1\n")
+	d.Press("enter")
+	d.See("got accept http://127.0.0.1/cb?code=1.")
+}
+
+func TestSampling(t *testing.T) {
+	for want, keys := range map[string][]string{"got End of script..": {"y"}, "got hi.": {"t", "h", "i", "enter"}, "did not allow": {"t", "esc", "enter"}} {
+		d := during(t, func(ctx context.Context, caller model.Caller) string {
+			sample, err := caller.Sample(ctx, "deployer", model.Sampling{System: "Be brief.", MaxTokens: 50, Messages: []*model.Message{{Role: model.RoleUser, Text: "Name this stack."}}})
+			if err != nil {
+				return err.Error()
+			}
+			return sample.Text
+		})
+		d.Asked("Name this stack.")
+		d.Golden("sampling")
+		d.Press(keys...)
+		d.See(want)
+	}
+}
+
+func TestConfirm(t *testing.T) {
+	d := asks(t, model.Question{Kind: model.AskConfirm, Message: "Deploy prod-vpc?"})
+	d.Golden("confirm")
+	d.Press("enter")
+	d.See("got decline.")
+}
+
+func TestOnlyAnUnfocusedTerminalIsNotified(t *testing.T) {
+	d := during(t, func(ctx context.Context, caller model.Caller) string {
+		caller.Ask(ctx, model.Question{Kind: model.AskConfirm, Server: "one", Message: "First?"})
+		return string(caller.Ask(ctx, model.Question{Kind: model.AskConfirm, Server: "two\a", Message: "Second?"}).Choice)
+	})
+	d.Asked("First?")
+	d.Send(tea.BlurMsg{})
+	d.Press("y")
+	d.Until("the notification", func() bool { return strings.Contains(d.Raw, "two␇") })
+	if strings.Contains(d.Raw, "one") {
+		t.Errorf("a focused terminal was sent %q", d.Raw)
+	}
+	d.Press("ctrl+c")
+	d.See("Cancelled.")
+	d.Gone("Second?")
+}
