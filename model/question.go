@@ -77,6 +77,8 @@ type Answer struct {
 	Values json.RawMessage
 	// AcceptDrift also accepts the change that a permission question showed.
 	AcceptDrift bool
+	// Opened says that the front end has opened a question's URL, so the host must not.
+	Opened bool
 	// Unasked is set by the engine when there was nobody to ask.
 	Unasked bool
 }

@@ -5,6 +5,10 @@ import (
 	"time"
 )
 
+// RemoteIDPrefix begins the id of each conversation that a remote caller can go
+// on with. The latest conversation is never one of those.
+const RemoteIDPrefix = "a2a-"
+
 // Sessions keeps the conversations of one project.
 type Sessions interface {
 	// Create begins a conversation, with a fresh id if id is empty. Nothing is

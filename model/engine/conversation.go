@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -23,6 +24,16 @@ type conversation struct {
 	usage    model.Usage           // since the turn began
 }
 
+func (e *Engine) switchConversation(command model.Command) error {
+	if e.config.Fixed {
+		return model.FaultUsage.Errorf("this session holds one conversation; begin or open another in your editor")
+	}
+	if resume, ok := command.(model.Resume); ok {
+		return e.resume(resume.ID)
+	}
+	return e.begin("")
+}
+
 func (e *Engine) begin(id string) error {
 	session, err := e.config.Sessions.Create(id)
 	if err != nil {
@@ -37,6 +48,7 @@ func (e *Engine) resume(id string) error {
 		if err != nil {
 			return err
 		}
+		stored = slices.DeleteFunc(stored, func(info model.SessionInfo) bool { return strings.HasPrefix(info.ID, model.RemoteIDPrefix) })
 		if len(stored) == 0 {
 			return model.FaultUsage.Errorf("this project has no conversation to continue; start one first")
 		}

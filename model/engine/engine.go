@@ -51,8 +51,11 @@ type Config struct {
 	// cancelled with a warning; without [model.AskTrust], a pending server is skipped with one.
 	Asks []model.QuestionKind
 	// Remote is for callers who are not the user: the built-in slash commands are
-	// plain text, and a "yes" is never saved in the settings.
+	// plain text, a server that a rule denies stays closed, a skill that the caller
+	// names allows no tools, and a "yes" holds for one call.
 	Remote bool
+	// Fixed keeps the engine on its first conversation, for a front end whose client manages them.
+	Fixed bool
 }
 
 // Engine runs one front end's conversations. It is safe for concurrent use.

@@ -92,7 +92,7 @@ func (c *conversation) promptMessages(ctx context.Context, name, line string) ([
 	host := c.engine.config.Host
 	server, ok := serverOf(host.Catalog(), name)
 	if ok {
-		if err := host.Ready(ctx, server.Name); err != nil {
+		if err := c.reach(ctx, server); err != nil {
 			return nil, err
 		}
 	}
@@ -119,6 +119,14 @@ func (c *conversation) promptMessages(ctx context.Context, name, line string) ([
 		messages = append(messages, &model.Message{Role: model.RoleUser, Text: "Go on."})
 	}
 	return messages, nil
+}
+
+// reach readies a server that a message names.
+func (c *conversation) reach(ctx context.Context, server model.ServerStatus) error {
+	if c.engine.config.Remote && c.Policy().Closes(server) {
+		return fmt.Errorf("a deny rule closes %s", server.Name)
+	}
+	return c.engine.config.Host.Ready(ctx, server.Name)
 }
 
 func serverOf(catalog *model.Catalog, public string) (model.ServerStatus, bool) {
@@ -158,12 +166,15 @@ func (c *conversation) loadMention(ctx context.Context, word string) (label stri
 		server, known = serverOf(host.Catalog(), trimmed)
 	}
 	if known && (uri != "" || serverName != server.Name) {
-		if err := host.Ready(ctx, server.Name); err != nil {
+		if err := c.reach(ctx, server); err != nil {
 			return "", model.Output{}, err
 		}
 	}
 	if word[0] == '$' {
 		if skill, ok := host.Catalog().Skill(trimmed); ok {
+			if c.engine.config.Remote {
+				skill.AllowedTools = nil
+			}
 			output, err := c.agent.UseSkill(ctx, skill, model.Call{ID: agent.NewCallID(), Server: skill.Server, Tool: skill.Skill})
 			return "$" + trimmed, output, err
 		}

@@ -115,10 +115,8 @@ func (c *conversation) perform(ctx context.Context, command model.Command) (agen
 	switch turn := command.(type) {
 	case model.Submit:
 		return c.submit(ctx, turn)
-	case model.Clear:
-		return agent.Outcome{}, e.begin("")
-	case model.Resume:
-		return agent.Outcome{}, e.resume(turn.ID)
+	case model.Clear, model.Resume:
+		return agent.Outcome{}, e.switchConversation(turn)
 	case model.Compact:
 		return agent.Outcome{}, c.agent.Compact(ctx)
 	case model.RunPipeline:

@@ -47,9 +47,9 @@ func StoredStatus(status model.CallStatus) string {
 }
 
 func call(c *model.CallView) string {
-	text := fmt.Sprintf("\n### %s (%s, %d ms)\n", Subject(c.Server, c.Tool), StoredStatus(c.Status), c.Elapsed) + fenced("json", JSON(c.Arguments))
+	text := fmt.Sprintf("\n### %s (%s, %d ms)\n", Subject(c.Server, c.Tool), StoredStatus(c.Status), c.Elapsed) + Fenced("json", JSON(c.Arguments))
 	if c.Output.Text != "" {
-		text += fenced("text", safe.Text(c.Output.Text))
+		text += Fenced("text", safe.Text(c.Output.Text))
 	}
 	for _, artifact := range c.Output.Artifacts {
 		text += fmt.Sprintf("\nArtifact %s: %s\n", artifact.ID, safe.Line(artifact.Path))
@@ -57,8 +57,8 @@ func call(c *model.CallView) string {
 	return text
 }
 
-// fenced uses a fence longer than any run of backticks in the text, which so stays text.
-func fenced(language, text string) string {
+// Fenced makes a Markdown code block. Its fence is longer than any run of backticks in the text, which so stays text.
+func Fenced(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
 		if run++; text[i] != '`' {
