@@ -52,6 +52,9 @@ func (v *View) drawList(width, height int) (kit.Box, kit.Block) {
 		box.Title = strings.ToUpper(string(v.kind[:1])) + string(v.kind[1:]) + "s"
 	}
 	box.Caption, box.Foot = v.list.Caption(), safe.Line(v.server)
+	if kit.Width("▸ "+box.Title+" "+box.Caption) > width {
+		box.Caption, box.Foot = box.Foot, box.Caption
+	}
 	if len(v.list.Shown()) == 0 && v.list.Query() == "" && !v.list.Typing() {
 		return box, kit.Placeholder(v.env.Theme, width, height, "Nothing here", "esc lists everything again.")
 	}

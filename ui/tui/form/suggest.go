@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model/schema"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
@@ -47,18 +48,25 @@ func (f *Form) suggest() {
 		if slices.Contains(values, text) && len(values) == 1 {
 			values = nil
 		}
+		before, selected := f.offered(), s.selected
 		s.asking, s.field, s.text, s.values = false, focus, text, values
 		f.page = page{}
-		f.suggest()
+		if f.suggest(); selected > 0 {
+			s.selected = slices.Index(f.offered(), before[selected-1]) + 1
+		}
 	})
 }
 
-// offered returns the suggestions that show now.
+// offered returns the suggestions that show now. Until a newer answer comes, those of the last that still fit stay.
 func (f *Form) offered() []string {
-	if f.raw != nil || f.suggestions.field != f.focus {
+	s := f.suggestions
+	switch {
+	case f.raw != nil || f.focus == nil || s.field != f.focus:
 		return nil
+	case s.text == f.focus.text.String():
+		return s.values
 	}
-	return f.suggestions.values
+	return slices.DeleteFunc(slices.Clone(s.values), func(value string) bool { return !strings.Contains(value, f.focus.text.String()) })
 }
 
 func (f *Form) moveSuggestion(by int) bool {

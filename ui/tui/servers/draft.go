@@ -47,7 +47,8 @@ func pairs(values map[string]string, separator string) []string {
 	return lines
 }
 
-func (d draft) entry() (model.Entry, error) {
+// entry spells the draft as an entry. The one that it was tells a URL that is all variables from a command.
+func (d draft) entry(was model.Entry) (model.Entry, error) {
 	var entry model.Entry
 	if d.More != nil {
 		entry = *d.More
@@ -57,7 +58,7 @@ func (d draft) entry() (model.Entry, error) {
 	target := strings.TrimSpace(d.Target)
 	words, err := schema.Split(target)
 	switch remote := entry.Type != "" && entry.Type != model.TransportStdio; {
-	case remote || len(words) > 0 && strings.Contains(words[0], "://"):
+	case remote, target == was.URL && target != "", len(words) > 0 && strings.Contains(words[0], "://"):
 		entry.URL = target
 	case err != nil:
 		return entry, fmt.Errorf("the command line cannot be read: %w", err)

@@ -35,13 +35,13 @@ func (v *View) control(control model.ControlServer, done string) {
 
 func (v *View) add() {
 	form.New(v.env, draftSchema(true)).Dialog("Add a server", "add", func(_ context.Context, values json.RawMessage) error {
-		d, entry, err := readDraft(values)
+		d, entry, err := readDraft(values, model.Entry{})
 		if err != nil {
 			return err
 		}
 		return v.host.PutServer(d.Scope, d.Name, entry, false)
 	}, func(values json.RawMessage) {
-		d, _, _ := readDraft(values)
+		d, _, _ := readDraft(values, model.Entry{})
 		v.selectServer(d.Name)
 		v.env.Note("Added " + d.Name)
 	})
@@ -66,7 +66,7 @@ func (v *View) edit() {
 			return v.env.Theme.Muted.Each(kit.Wrap(intro, width))
 		}
 		f.Dialog("Edit "+safe.Line(status.Name), "save", func(_ context.Context, values json.RawMessage) error {
-			_, entry, err := readDraft(values)
+			_, entry, err := readDraft(values, declared.Entry)
 			if err != nil {
 				return err
 			}
@@ -75,11 +75,11 @@ func (v *View) edit() {
 	})
 }
 
-func readDraft(values json.RawMessage) (d draft, entry model.Entry, err error) {
+func readDraft(values json.RawMessage, was model.Entry) (d draft, entry model.Entry, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(values))
 	decoder.DisallowUnknownFields()
 	if err = decoder.Decode(&d); err == nil {
-		entry, err = d.entry()
+		entry, err = d.entry(was)
 	}
 	return d, entry, err
 }
