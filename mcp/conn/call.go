@@ -48,7 +48,7 @@ func (k *call) send(send sender) (Reply, error) {
 				meta["progressToken"] = x.token
 			}
 			if s.facts.modern() && s.facts.Has("logging") {
-				meta[mcp.MetaKeyLogLevel] = logLevel
+				meta[mcp.MetaKeyLogLevel] = logLevel //nolint:staticcheck // deprecated, but the only way to get a remote server's log
 			}
 			return send(ctx, s.sdk, meta)
 		})

@@ -51,6 +51,8 @@ func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Resul
 		return &elicited{Action: actionCancel}, nil
 	case question.Kind == model.AskForm:
 		return &elicited{Action: actionAccept, Content: schema.ParseMembers(answer.Values).JSON()}, nil
+	case answer.Opened:
+		return &elicited{Action: actionAccept}, nil
 	}
 	if err := oauth.Browse(c.config.Workspace.Env, params.Get("url").Str); err != nil {
 		c.warn("browser_failed", fmt.Sprintf("wants a page opened, and no browser started (%v); open %s yourself", err, question.URL))

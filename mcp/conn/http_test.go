@@ -211,6 +211,25 @@ func TestNameThatIsNoPlainHeaderValue(t *testing.T) {
 	}
 }
 
+func TestKeysInTheURLAreSentAndNeverShown(t *testing.T) {
+	var posts atomic.Int32
+	f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+		if _, password, _ := r.BasicAuth(); password != "short" || r.URL.RawQuery != "key=short" {
+			t.Errorf("%s %s lacks a key", r.Method, r.URL)
+		}
+		initialized := r.Method == http.MethodPost && posts.Add(1) == 3
+		if initialized {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		return initialized
+	}}
+	launch := f.serve(t, model.TransportHTTP)
+	launch.Expanded.URL = strings.Replace(launch.Expanded.URL, "://", "://me:short@", 1) + "?key=short"
+	c, err := tryDial(t, launch)
+	fails(t, err, "502")
+	equal(t, strings.Contains(fmt.Sprint(err, c.lines.all()), "short"), false)
+}
+
 func TestCredentialsFollowNoRedirectToAnotherOrigin(t *testing.T) {
 	var strangers journal[string]
 	stranger := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { strangers.add(r.URL.Path) }))

@@ -17,9 +17,10 @@ import (
 )
 
 const (
+	payURL     = "https://pay.example/x?y=1"
 	formSchema = `{"type":"object","properties":{"z":{"type":"string","format":"password"},"a":{"anyOf":[{"type":"integer"},{"type":"null"}]}}}`
 	form       = `{"message":"Who?","requestedSchema":` + formSchema + `}`
-	payment    = `{"mode":"url","message":"Pay","url":"https://pay.example/x?y=1","elicitationId":"e1"}`
+	payment    = `{"mode":"url","message":"Pay","url":"` + payURL + `","elicitationId":"e1"}`
 )
 
 // asking answers each call with the response to one request of its own.
@@ -145,7 +146,21 @@ func TestURLElicitation(t *testing.T) {
 		must(t, err)
 		contains(t, string(reply.Raw), want)
 		equal(t, len(c.warnings.all()), 0)
-		equal(t, u.questions.count(func(q model.Question) bool { return q.Kind == model.AskURL && q.URL == "https://pay.example/x?y=1" }) == 1, params == payment)
+		equal(t, u.questions.count(func(q model.Question) bool { return q.Kind == model.AskURL && q.URL == payURL }) == 1, params == payment)
+	}
+}
+
+func TestPageIsOpenedUnlessTheFrontEndHas(t *testing.T) {
+	for opened, warnings := range map[bool]int{false: 1, true: 0} {
+		c := dial(t, asking("elicitation/create", payment).serve(t, model.TransportWebSocket), func(c *Config) {
+			c.Workspace.Env = model.Environment{"BROWSER=" + filepath.Join(t.TempDir(), "missing")}
+		})
+		u := &user{answer: func(context.Context, model.Question) model.Answer {
+			return model.Answer{Choice: model.ChoiceAccept, Opened: opened}
+		}}
+		_, err := c.CallTool(t.Context(), "t", nil, u.origin("a"))
+		must(t, err)
+		equal(t, c.warnings.count(func(w model.Warning) bool { return strings.Contains(w.Message, "open "+payURL+" yourself") }), warnings)
 	}
 }
 
@@ -187,7 +202,7 @@ func TestCallIsRepeatedAfterAPageIsDone(t *testing.T) {
 	t.Run("declined", func(t *testing.T) {
 		f := refusing(1)
 		err := call(t, f, &user{answer: func(context.Context, model.Question) model.Answer { return model.Answer{Choice: model.ChoiceDecline} }})
-		fails(t, err, "https://pay.example/x?y=1")
+		fails(t, err, payURL)
 		equal(t, f.count("tools/call"), 1)
 	})
 }

@@ -17,6 +17,8 @@ import (
 const codeRefused = -1
 
 // sample has the conversation answer a server's request for a completion.
+//
+//nolint:staticcheck // sampling is deprecated in the protocol, and servers still use it
 func (c *Conn) sample(ctx context.Context, audience audience, params gjson.Result) (*mcp.CreateMessageResult, error) {
 	origin := audience.origin()
 	switch {

@@ -5,9 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
-	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -115,15 +112,6 @@ func (c *Conn) supply(ctx context.Context, audience audience, method string, par
 		return c.sample(ctx, audience, params)
 	}
 	return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: fmt.Sprintf("patchbay does not answer %.100q", method)}
-}
-
-func (c *Conn) roots() *mcp.ListRootsResult {
-	root := c.config.Workspace.Root
-	if root == "" {
-		return &mcp.ListRootsResult{Roots: []*mcp.Root{}}
-	}
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(root), "/")}
-	return &mcp.ListRootsResult{Roots: []*mcp.Root{{URI: uri.String(), Name: filepath.Base(root)}}}
 }
 
 func invalidParams(message string) error {

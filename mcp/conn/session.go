@@ -46,6 +46,7 @@ func (c *Conn) implementation() *mcp.Implementation {
 	return &mcp.Implementation{Name: "patchbay", Version: cmp.Or(c.config.Version, "dev")}
 }
 
+//nolint:staticcheck // roots and sampling are deprecated in the protocol, and servers still use them
 func capabilities() *mcp.ClientCapabilities {
 	return &mcp.ClientCapabilities{
 		RootsV2:     &mcp.RootCapabilities{},
@@ -113,7 +114,7 @@ func (s *session) begin() {
 		go func() {
 			// A server that refuses logs at a level of its own choice.
 			_, _ = s.exchange(s.ctx, nil, func(ctx context.Context, _ *exchange) error {
-				return s.sdk.SetLoggingLevel(ctx, &mcp.SetLoggingLevelParams{Level: logLevel})
+				return s.sdk.SetLoggingLevel(ctx, &mcp.SetLoggingLevelParams{Level: logLevel}) //nolint:staticcheck // current in these versions
 			})
 		}()
 	}

@@ -31,7 +31,7 @@ type process struct {
 	stop    func() // ends the process and its descendants, in the background
 }
 
-func openProcess(_ context.Context, config Config) (link, error) {
+func openProcess(config Config) (link, error) {
 	command, err := commandFor(config.Launch)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -22,16 +23,16 @@ const sandboxArgument = "--confine-and-exec"
 // SandboxAvailable returns nil if this machine can enforce the sandbox, and otherwise why not.
 func SandboxAvailable(sandbox model.Sandbox) error {
 	abi, _ := kernel.LandlockGetABIVersion() // an error means none
-	return enforceable(sandbox, abi)
+	return enforceable(sandbox, abi, runtime.GOARCH)
 }
 
-func enforceable(sandbox model.Sandbox, abi int) error {
-	const next = "; use a newer kernel with Landlock on, or remove \"sandbox\" to run the server unconfined"
-	switch {
+func enforceable(sandbox model.Sandbox, abi int, arch string) error {
+	switch _, _, known := socketCalls(arch); {
 	case abi < 3: // before it, any file can be truncated
-		return model.FaultUsage.Errorf("the sandbox needs Landlock of Linux 6.2 or later, which this kernel does not offer" + next)
-	case abi < 4 && !sandbox.Network:
-		return model.FaultUsage.Errorf("keeping a server off the network needs Landlock of Linux 6.7 or later" + next)
+		return model.FaultUsage.Errorf("the sandbox needs Landlock of Linux 6.2 or later, which this kernel does not offer; " +
+			"use a newer kernel with Landlock on, or remove \"sandbox\" to run the server unconfined")
+	case !known && !sandbox.Network:
+		return model.FaultUsage.Errorf("the sandbox cannot keep a server off the network on %s; set \"network\": true in it, or run the server in a container", arch)
 	}
 	return nil
 }
@@ -61,15 +62,14 @@ func software(program string, path []string) []string {
 		"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix/store", "/proc", "/sys",
 		"/run/systemd/resolve", "/dev/random", "/dev/urandom", program,
 	}
-	for _, folder := range path {
+	file, _ := filepath.EvalSymlinks(program) // it has just been found
+	for _, folder := range append(path, filepath.Dir(program), filepath.Dir(file)) {
 		if filepath.Base(folder) == "bin" {
-			paths = append(paths, folder, filepath.Join(folder, "..", "lib"))
+			paths = append(paths, folder, filepath.Join(folder, "..", "lib"), filepath.Join(folder, "..", "pyvenv.cfg"))
 		}
 	}
-	if file, err := filepath.EvalSymlinks(program); err == nil {
-		if above, _, inside := strings.Cut(file, "/node_modules/"); inside {
-			paths = append(paths, above+"/node_modules")
-		}
+	if above, _, inside := strings.Cut(file, "/node_modules/"); inside {
+		paths = append(paths, above+"/node_modules")
 	}
 	return paths
 }
@@ -80,6 +80,7 @@ func SandboxMain() {
 	if len(os.Args) < 4 || os.Args[1] != sandboxArgument {
 		return
 	}
+	runtime.LockOSThread() // the socket filter holds for one thread
 	var sandbox model.Sandbox
 	err := json.Unmarshal([]byte(os.Args[2]), &sandbox)
 	if err == nil {
@@ -104,13 +105,11 @@ func restrict(sandbox model.Sandbox) error {
 		}),
 	)
 	config := landlock.V10.BestEffort()
-	if !sandbox.Network {
-		return config.Restrict(rules...)
-	}
-	if err := config.RestrictPaths(rules...); err != nil {
+	config.HandledAccessNet = 0 // the socket filter sees to that
+	if err := config.Restrict(rules...); err != nil || sandbox.Network {
 		return err
 	}
-	return config.RestrictScoped()
+	return forbidNetwork()
 }
 
 func pathRules(paths []string, file, folder func(...string) landlock.FSRule) (rules []landlock.Rule) {

@@ -60,21 +60,23 @@ func TestSandboxNetwork(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = listener.Close() }()
-	script := fmt.Sprintf("bash -c ': >/dev/tcp/127.0.0.1/%d'", listener.Addr().(*net.TCPAddr).Port)
-	for _, network := range []bool{true, false} {
-		if got := confined(t, model.Sandbox{Network: network}, script); got != network {
-			t.Errorf("with network %t, connecting gives %t", network, got)
+	for _, protocol := range []string{"tcp", "udp"} {
+		script := fmt.Sprintf("bash -c ': >/dev/%s/127.0.0.1/%d'", protocol, listener.Addr().(*net.TCPAddr).Port)
+		for _, network := range []bool{true, false} {
+			if got := confined(t, model.Sandbox{Network: network}, script); got != network {
+				t.Errorf("with network %t, connecting by %s gives %t", network, protocol, got)
+			}
 		}
 	}
 }
 
 func TestSandboxThatCannotBeEnforcedStartsNothing(t *testing.T) {
 	for _, test := range []struct {
-		abi     int
-		network bool
-		want    string
-	}{{0, true, "6.2"}, {2, true, "6.2"}, {3, true, "<nil>"}, {3, false, "6.7"}, {4, false, "<nil>"}} {
-		if got := fmt.Sprint(enforceable(model.Sandbox{Network: test.network}, test.abi)); !strings.Contains(got, test.want) {
+		abi        int
+		network    bool
+		arch, want string
+	}{{0, true, "amd64", "6.2"}, {2, true, "amd64", "6.2"}, {3, false, "arm64", "<nil>"}, {3, true, "386", "<nil>"}, {3, false, "386", "off the network"}} {
+		if got := fmt.Sprint(enforceable(model.Sandbox{Network: test.network}, test.abi, test.arch)); !strings.Contains(got, test.want) {
 			t.Errorf("%+v gave %s", test, got)
 		}
 	}

@@ -22,20 +22,20 @@ type legacySSE struct {
 	cancel   context.CancelFunc
 }
 
-func openSSE(ctx context.Context, config Config) (link, error) {
+func openSSE(ctx context.Context, config Config, target *url.URL) (link, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	s := &legacySSE{config: config, cancel: cancel}
-	if err := s.connect(ctx); err != nil {
+	if err := s.connect(ctx, target); err != nil {
 		cancel()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *legacySSE) connect(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.config.Launch.Expanded.URL, nil)
+func (s *legacySSE) connect(ctx context.Context, target *url.URL) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
-		return errors.New("the URL is not valid; correct \"url\"")
+		return err
 	}
 	request.Header.Set("Accept", eventStream)
 	response, err := do(s.config.Client, request) //nolint:bodyclose // it closes with ctx

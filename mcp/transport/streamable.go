@@ -6,9 +6,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -19,14 +21,18 @@ import (
 type streamable struct {
 	Config
 	ctx context.Context
+	url *url.URL
 }
 
-func openStreamable(ctx context.Context, config Config) (mcp.Connection, error) {
-	client := &http.Client{Transport: &streamable{config, ctx}}
-	return (&mcp.StreamableClientTransport{Endpoint: config.Launch.Expanded.URL, HTTPClient: client}).Connect(ctx)
+func openStreamable(ctx context.Context, config Config, target *url.URL) (mcp.Connection, error) {
+	// The SDK quotes its endpoint in errors, so it is not told the parts that may hold a key.
+	client := &http.Client{Transport: &streamable{config, ctx, target}}
+	return (&mcp.StreamableClientTransport{Endpoint: headers.Public(target), HTTPClient: client}).Connect(ctx)
 }
 
 func (s *streamable) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.WithContext(request.Context())
+	request.URL = s.url
 	var body io.ReadCloser
 	var err error
 	switch {
@@ -62,7 +68,7 @@ func (s *streamable) post(request *http.Request) (*http.Response, error) {
 	}
 	body := newFilteredBody(request.Context(), s.Peer)
 	session := request.Header.Get(sessionHeader)
-	response, err := s.deliver(request.WithContext(body.wire), message) //nolint:bodyclose // body closes it
+	response, err := s.deliver(request.WithContext(body.wire), message)
 	if err == nil {
 		body.response = response
 		err = s.admit(body, session != "")

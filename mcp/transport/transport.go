@@ -8,6 +8,7 @@ package transport
 import (
 	"context"
 	"net/http"
+	"net/url"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -56,18 +57,21 @@ type Config struct {
 // Open starts or reaches a server. The connection lives until it is closed or
 // ctx ends. Only a Streamable HTTP connection can be slow to close.
 func Open(ctx context.Context, kind model.Transport, config Config) (mcp.Connection, error) {
-	var open func(context.Context, Config) (link, error)
+	target, err := url.Parse(config.Launch.Expanded.URL)
+	if err != nil {
+		return nil, model.FaultUsage.Errorf("the URL is not valid; correct \"url\"")
+	}
+	var opened link
 	switch kind {
 	case model.TransportHTTP:
-		return openStreamable(ctx, config)
+		return openStreamable(ctx, config, target)
 	case model.TransportSSE:
-		open = openSSE
+		opened, err = openSSE(ctx, config, target)
 	case model.TransportWebSocket:
-		open = openWebSocket
+		opened, err = openWebSocket(ctx, config, target)
 	default:
-		open = openProcess
+		opened, err = openProcess(config)
 	}
-	opened, err := open(ctx, config)
 	if err != nil {
 		return nil, err
 	}

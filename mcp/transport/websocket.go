@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -20,11 +19,7 @@ type socket struct {
 	closing sync.Once
 }
 
-func openWebSocket(ctx context.Context, config Config) (link, error) {
-	target, err := url.Parse(config.Launch.Expanded.URL)
-	if err != nil {
-		return nil, errors.New("the URL is not valid; correct \"url\"")
-	}
+func openWebSocket(ctx context.Context, config Config, target *url.URL) (link, error) {
 	options := &websocket.DialOptions{HTTPClient: config.Client, Subprotocols: []string{"mcp"}}
 	conn, response, err := websocket.Dial(ctx, target.String(), options) //nolint:bodyclose // the library owns the body
 	switch {
