@@ -101,7 +101,7 @@ func (m *Model) tabs(cuts int) (tabs string) {
 	case waiting > 0 && cuts < withoutWords:
 		return t.Alert.Render(" "+kit.Count(waiting, "question")+" ") + " " + tabs
 	case waiting > 0:
-		return t.Alert.Render(fmt.Sprintf(" ? %d ", waiting)) + tabs
+		return t.Alert.Render(fmt.Sprintf(" %d? ", waiting)) + " " + tabs
 	}
 	return tabs
 }

@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/engine"
@@ -32,6 +33,7 @@ type Model struct {
 
 	width, height int
 	profile       colorprofile.Profile
+	graphemes     bool // the terminal measures whole graphemes
 	// dialogPlace and tabEdges are where things were last drawn, for the mouse.
 	dialogPlace image.Rectangle
 	tabEdges    [kit.Tabs + 1]int
@@ -103,6 +105,10 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		m.env.Theme = themeFor(m.profile, msg.IsDark())
+	case tea.ModeReportMsg:
+		if msg.Mode == ansi.ModeUnicodeCore {
+			m.graphemes = msg.Value.IsSet() || msg.Value == ansi.ModeReset // Bubble Tea then sets it
+		}
 	case tea.FocusMsg:
 		m.unfocused = false
 	case tea.BlurMsg:

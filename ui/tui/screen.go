@@ -19,6 +19,11 @@ const (
 // View implements [tea.Model].
 func (m *Model) View() tea.View {
 	screen := m.draw()
+	if !m.graphemes {
+		for i, line := range screen.Lines {
+			screen.Lines[i] = levelEmoji(line)
+		}
+	}
 	view := tea.View{Content: strings.Join(screen.Lines, "\n"), AltScreen: true, ReportFocus: true, MouseMode: tea.MouseModeCellMotion}
 	if m.mouseOff {
 		view.MouseMode = tea.MouseModeNone

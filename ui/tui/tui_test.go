@@ -7,6 +7,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/modeltest"
@@ -176,6 +177,24 @@ func TestTheThemeFollowsTheBackground(t *testing.T) {
 			t.Errorf("wrong theme on %v", background)
 		}
 	}
+}
+
+func TestEmojiKeepBordersStraight(t *testing.T) {
+	d, _, _ := start(t, tuitest.Options{Model: modeltest.NewModel(modeltest.Say("⚠️ 👩‍💻 👍🏽 1️⃣ 🇯🇵 done"))})
+	d.Say("go")
+	d.See("done")
+	straight := func(width func(string) int) {
+		t.Helper()
+		for line := range strings.SplitSeq(d.Screen(), "\n") {
+			if strings.Contains(line, "done") && width(line) != 120 {
+				t.Errorf("%q takes %d cells", line, width(line))
+			}
+		}
+	}
+	straight(ansi.StringWidthWc)
+	d.Send(tea.ModeReportMsg{Mode: ansi.ModeUnicodeCore, Value: ansi.ModeReset})
+	d.See("👩‍💻")
+	straight(ansi.StringWidth)
 }
 
 func TestATinyWindowGetsANotice(t *testing.T) {

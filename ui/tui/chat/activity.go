@@ -63,7 +63,7 @@ func (a *activity) render(width int) (lines []string) {
 func (a *activity) running(width int) (lines []string) {
 	t, state := a.env.Theme, a.env.State
 	if run := state.Pipeline; run != nil && slices.ContainsFunc(run.Steps, func(s model.Step) bool { return s.Status == model.StepRunning }) {
-		lines = append(pipelineRun(t, run, false, width-2), "")
+		lines = pipelineRun(t, run, false, width-2)
 	}
 	for _, item := range state.Active {
 		lines = append(lines, callTitle(a.env, item, width))

@@ -81,7 +81,10 @@ func (v *View) Typing() bool { return v.composing() || v.inTranscript() && v.sea
 
 func (v *View) composing() bool    { return v.panes.Focus == conversationPane && !v.reading }
 func (v *View) inTranscript() bool { return v.panes.Focus == conversationPane && v.reading }
-func (v *View) compose()           { v.panes.Focus, v.reading, v.search.typing = conversationPane, false, false }
+func (v *View) compose() {
+	v.panes.Focus, v.reading = conversationPane, false
+	v.search.end()
+}
 
 func (v *View) read() {
 	v.panes.Focus, v.reading = conversationPane, true

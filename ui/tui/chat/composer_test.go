@@ -8,6 +8,7 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/modeltest"
 	"github.com/patchbay-mcp/patchbay/store/session"
+	"github.com/patchbay-mcp/patchbay/ui/tui/form"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 	"github.com/patchbay-mcp/patchbay/ui/tui/tuitest"
 )
@@ -98,7 +99,7 @@ func TestAttachmentFromAnotherView(t *testing.T) {
 	var env *kit.Env
 	llm := modeltest.NewModel(modeltest.Say("Got it."))
 	d := tuitest.Start(t, tuitest.Options{Model: llm, Views: map[kit.Tab]func(*kit.Env) kit.View{
-		kit.Catalog: func(e *kit.Env) kit.View { env = e; return nil },
+		kit.Catalog: func(e *kit.Env) kit.View { env = e; return form.New(e, nil) },
 	}})
 	env.Jump(kit.Attach{Attachment: model.Attachment{Name: "kept", Text: "42"}})
 	env.Jump(kit.Attach{Attachment: model.Attachment{Name: "dropped", Text: "13"}})
@@ -118,7 +119,7 @@ func TestFirstStartPicksAndSavesAModel(t *testing.T) {
 	d.See("test/other")
 	d.Golden("model-picker")
 	d.Say("local/typed")
-	d.See("local/typed is now the default")
+	d.See("local/typed is now the default", "local/typed · default")
 	d.Until("the save", func() bool { return slices.Equal(d.Saved, []string{"local/typed"}) })
 	d.Press("enter")
 	d.See("Hello there.")

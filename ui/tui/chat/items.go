@@ -93,9 +93,13 @@ func pipelineRun(t *theme.Theme, item *model.Item, unfolded bool, width int) []s
 
 // steps lists the steps of a pipeline, each with why it did not finish or, unfolded, its result.
 func steps(t *theme.Theme, item *model.Item, unfolded bool, width int) (lines []string) {
+	column := 0
+	for _, step := range item.Steps {
+		column = min(max(column, kit.Width(safe.Line(step.ID))), width/2)
+	}
 	for _, step := range item.Steps {
 		mark := t.Step(step.Status)
-		title := mark.Icon() + " " + safe.Line(step.ID) + "  " + t.Muted.Render(safe.Line(step.Title))
+		title := mark.Icon() + " " + kit.Fit(safe.Line(step.ID), column) + "  " + t.Muted.Render(safe.Line(step.Title))
 		lines = append(lines, kit.Spread(title, mark.Style.Render(mark.Word), width))
 		if step.Text != "" && (unfolded || step.Status != model.StepDone) {
 			lines = append(lines, kit.Hang("  ", "  ", fold(t, kit.Wrap(safe.Text(step.Text), width-2), unfolded))...)

@@ -86,13 +86,10 @@ func (m *menu) accept() {
 }
 
 func (m *menu) row(completion engine.Completion, width int) string {
-	column := 0
-	for _, other := range m.list.Shown() {
-		column = max(column, kit.Width(other.Text))
-	}
+	const tabStop = 12
 	text := safe.Line(completion.Text)
 	detail := m.composer.env.Theme.Muted.Render(safe.Line(safe.Clip(completion.Detail, width)))
-	return kit.Clip(text+kit.Spaces(min(column, width/2)-kit.Width(text))+"  "+detail, width)
+	return kit.Clip(text+" "+kit.Spaces(tabStop-(kit.Width(text)+1)%tabStop)+detail, width)
 }
 
 // draw returns at most height lines, to lay over the end of the transcript.

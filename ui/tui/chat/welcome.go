@@ -44,8 +44,8 @@ func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
 	t, state := v.env.Theme, v.env.State
 	inner := min(width-2, 52)
 	block := kit.Lines(
-		t.Accent.Render(" ●──╮  ")+t.Border.Render("○")+"  "+t.Title.Render("patchbay"),
-		t.Border.Render(" ○")+t.Accent.Render("  ╰──●")+"  "+t.Muted.Render("A workbench for MCP servers"), "")
+		t.Accent.Render(" ●──╮  ")+t.Border.Render("●")+"  "+t.Title.Render("patchbay"),
+		t.Border.Render(" ●")+t.Accent.Render("  ╰──●")+"  "+t.Muted.Render("A workbench for MCP servers"), "")
 	if v.config.Hint != "" {
 		block.Add(kit.Hang(" ", " ", kit.Wrap(v.config.Hint, inner-1))...)
 		block.Add("")

@@ -22,9 +22,9 @@ func (b *Buttons) Draw(t *theme.Theme, width int, actions []Action, marked int, 
 			continue
 		}
 		key := action.Key(typing)
-		button := t.Selected.Render(" " + t.Title.Render(key) + " " + action.Hint + " ")
+		button := " " + t.Title.Render(key) + " " + action.Hint + " "
 		if i == marked {
-			button = t.Chip.Render("[" + key + " " + action.Hint + "]")
+			button = t.Chip.Render(" " + key + " " + action.Hint + " ")
 		}
 		if x > 0 && x+Width(button) > width {
 			lines, x = append(lines, ""), 0

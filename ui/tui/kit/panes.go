@@ -5,7 +5,8 @@ const (
 	// SplitWidth is the least width at which panes show side by side.
 	SplitWidth = 80
 	// WideWidth and WideHeight are the least size that has room for a pane of details.
-	WideWidth, WideHeight = 120, 30
+	WideWidth  = 120
+	WideHeight = 30
 )
 
 // Panes keeps the focus and the zoom of a view's columns.

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"fmt"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/sahilm/fuzzy"
 
@@ -123,6 +125,9 @@ func (p *Picker) Draw(width, height int) Block {
 	}
 	rows := max(min(height-len(status), max(len(p.list.all), 1)+1, 19), 2)
 	block := p.list.Draw(p.env.Theme, width, rows, true).Window(0, rows)
+	if shown := len(p.list.shown); shown > p.list.height {
+		block.Lines[0] = Spread(block.Lines[0], p.env.Theme.Muted.Render(fmt.Sprintf("%d of %d ", p.list.at+1, shown)), width)
+	}
 	block.Add(status...)
 	return block
 }

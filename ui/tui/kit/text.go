@@ -9,6 +9,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
 
+// closingMarks are the wide characters that no line may begin with.
+const closingMarks = "，。、；：！？）」』】》"
+
 // Width is the number of cells that a styled line takes.
 func Width(line string) int {
 	_, _, width := measure(line, len(line)*2)
@@ -121,7 +124,7 @@ func measure(line string, limit int) (end, gap, width int) {
 		if line[end] >= utf8.RuneSelf || end+1 < len(line) && line[end+1] >= utf8.RuneSelf {
 			cluster, cells = ansi.FirstGraphemeCluster(line[end:], ansi.GraphemeWidth)
 		}
-		if begun && (breakable || cells == 2) && (cells != 2 || !strings.Contains("，。、；：！？）」』】》", cluster)) {
+		if begun && (breakable || cells == 2) && (cells != 2 || !strings.ContainsAny(cluster, closingMarks)) {
 			gap = previous
 		}
 		if width+cells > limit {

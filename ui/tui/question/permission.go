@@ -51,7 +51,7 @@ func (p *page) permission(width int) []string {
 			trimLast(markdown.Code(t, "json", plain.Diff(plain.JSON(call.Arguments)), width-labelWidth))),
 	)
 	if drift := p.Permission.Drift; drift != nil {
-		lines = slices.Insert(lines, 1, kit.Wrap(t.Warn.Render("! It has changed since its server was pinned; see below."), width)...)
+		lines = slices.Insert(lines, 1, kit.Wrap(t.Warn.Render("! Its definition has changed; see below."), width)...)
 		lines = append(append(lines, ""), kit.Diff(t, plain.Diff(drift.Diff), width)...)
 	}
 	return lines

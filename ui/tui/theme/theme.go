@@ -90,7 +90,7 @@ func rich(p palette) *Theme {
 	t.Muted, t.Border, t.Comment = foreground(p.muted), foreground(p.border), foreground(p.muted)
 	t.Selected = background(p.selected)
 	t.Chip = background(p.accent) + foreground(p.onChip) + t.Strong
-	t.Match = background(p.warn) + foreground(p.onChip)
+	t.Match = background("#f0c674") + foreground("#12151f")
 	t.Alert = t.Match + t.Strong
 	return t
 }

@@ -22,8 +22,14 @@ import (
 
 // Keys, for [Terminal.Type].
 const (
-	Enter, Tab, ShiftTab, Backspace = "\r", "\t", "\x1b[Z", "\x7f"
-	Up, Down, Right, Left           = "\x1b[A", "\x1b[B", "\x1b[C", "\x1b[D"
+	Enter     = "\r"
+	Tab       = "\t"
+	ShiftTab  = "\x1b[Z"
+	Backspace = "\x7f"
+	Up        = "\x1b[A"
+	Down      = "\x1b[B"
+	Right     = "\x1b[C"
+	Left      = "\x1b[D"
 	// Esc is in its unambiguous form, so that the next key is not taken for alt and that key.
 	Esc = "\x1b[27u"
 )

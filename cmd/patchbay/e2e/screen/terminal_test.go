@@ -73,7 +73,7 @@ func TestFirstStartSavesAModel(t *testing.T) {
 	term := screen.Start(t, home.Command(), 80, 24)
 	term.See("Choose a model")
 	term.Type("hello", screen.Enter, "openai/fake", screen.Enter)
-	term.See("is now the default")
+	term.See("is now the default", "fake · default")
 	term.Type(screen.Enter)
 	term.See("Hello there.")
 	term.Quit()
