@@ -18,15 +18,16 @@ import (
 // A context's id is its conversation's. No other conversation has an id of this
 // form, and the fixed length keeps it from being the start of one.
 const (
-	contextPrefix   = "a2a-"
 	contextAlphabet = "abcdefghijklmnopqrstuvwxyz234567"
 	contextRandom   = 26
 )
 
-func newContextID() string { return contextPrefix + strings.ToLower(rand.Text()[:contextRandom]) }
+func newContextID() string {
+	return model.RemoteIDPrefix + strings.ToLower(rand.Text()[:contextRandom])
+}
 
 func isContextID(id string) bool {
-	random, ok := strings.CutPrefix(id, contextPrefix)
+	random, ok := strings.CutPrefix(id, model.RemoteIDPrefix)
 	return ok && len(random) == contextRandom && strings.Trim(random, contextAlphabet) == ""
 }
 

@@ -53,7 +53,7 @@ func Start(ctx context.Context, command *exec.Cmd, options Options) (*Client, er
 
 // Connect initialises an agent over its input and output.
 func Connect(ctx context.Context, input io.WriteCloser, output io.Reader, options Options) (*Client, error) {
-	e := &editor{options: options, updates: map[sdk.SessionId][]sdk.SessionUpdate{}, changed: make(chan struct{})}
+	e := &editor{options: options, updates: map[sdk.SessionId][]sdk.SessionUpdate{}, requests: map[string][]string{}, changed: make(chan struct{})}
 	client := &Client{ClientSideConnection: sdk.NewClientSideConnection(e, io.MultiWriter(requestLog{e}, input), io.TeeReader(output, e)), editor: e, input: input}
 	client.SetLogger(slog.New(slog.DiscardHandler))
 	request := sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber}
@@ -114,13 +114,6 @@ func (c *Client) Output() string {
 	c.editor.mu.Lock()
 	defer c.editor.mu.Unlock()
 	return c.editor.output.String()
-}
-
-// Transcript returns the client's requests and then [Client.Output], for [Schema.Check].
-func (c *Client) Transcript() string {
-	c.editor.mu.Lock()
-	defer c.editor.mu.Unlock()
-	return c.editor.requests.String() + c.editor.output.String()
 }
 
 // Await blocks until the agent has written the text.

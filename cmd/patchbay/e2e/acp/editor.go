@@ -17,7 +17,7 @@ type editor struct {
 
 	mu       sync.Mutex
 	output   bytes.Buffer
-	requests bytes.Buffer
+	requests map[string][]string // the methods of the client's requests, by id
 	updates  map[sdk.SessionId][]sdk.SessionUpdate
 	changed  chan struct{} // closed and replaced when output grows
 }
@@ -30,15 +30,15 @@ func (e *editor) Write(data []byte) (int, error) {
 	return e.output.Write(data)
 }
 
-// requestLog keeps the client's own requests, each of which is one write.
+// requestLog notes the client's own requests, each of which is one write.
 type requestLog struct{ *editor }
 
 func (l requestLog) Write(line []byte) (int, error) {
-	var m struct{ Method string }
+	var m message
 	if json.Unmarshal(line, &m) == nil && m.Method != "" {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		l.requests.Write(line)
+		l.requests[string(m.ID)] = []string{m.Method}
 	}
 	return len(line), nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -52,8 +53,15 @@ type message struct {
 }
 
 // Check validates every line of a transcript that holds both sides' messages.
-func (s *Schema) Check(transcript string) error {
-	requests := map[string][]string{} // methods by id; the two sides may use the same ids
+func (s *Schema) Check(transcript string) error { return s.check(transcript, map[string][]string{}) }
+
+// CheckAgent validates all that the agent sent to a client that has closed.
+func (s *Schema) CheckAgent(client *Client) error {
+	return s.check(client.Output(), maps.Clone(client.editor.requests))
+}
+
+// check keeps several methods for one id, since the two sides count their requests apart.
+func (s *Schema) check(transcript string, requests map[string][]string) error {
 	for line := range strings.Lines(transcript) {
 		var m message
 		if err := json.Unmarshal([]byte(line), &m); err != nil || m.JSONRPC != "2.0" {
@@ -69,7 +77,7 @@ func (s *Schema) Check(transcript string) error {
 		default:
 			for i, method := range slices.Backward(requests[id]) {
 				if err = s.resolved.Validate(map[string]any{method + " result": m.Result}); err == nil {
-					requests[id] = slices.Delete(requests[id], i, i+1)
+					requests[id] = slices.Delete(slices.Clone(requests[id]), i, i+1)
 					break
 				}
 			}

@@ -1,0 +1,68 @@
+package acp
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/model/schema"
+)
+
+// skillSign begins the command of a skill, so that no skill can take another command's name.
+const skillSign = "$"
+
+type command = model.SlashCommand
+
+// offerCommands sends the list of commands, if it differs from the last one sent.
+func (s *session) offerCommands() {
+	commands := commandsOf(s.engine.Catalog())
+	if slices.Equal(commands, s.commands) {
+		return
+	}
+	s.commands = commands
+	update := &sdk.SessionAvailableCommandsUpdate{}
+	for _, c := range commands {
+		available := sdk.AvailableCommand{Name: safe.Line(c.Name), Description: safe.Line(c.Summary)}
+		if c.Arguments != "" {
+			available.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: safe.Line(c.Arguments)}}
+		}
+		update.AvailableCommands = append(update.AvailableCommands, available)
+	}
+	s.send(sdk.SessionUpdate{AvailableCommandsUpdate: update})
+}
+
+func commandsOf(catalog *model.Catalog) []command {
+	// An editor has its own way to do what the other built-in commands do.
+	commands := slices.DeleteFunc(model.BuiltinCommands(), func(c command) bool {
+		return c.Name != "model" && c.Name != "compact" && c.Name != "pipeline"
+	})
+	for i, c := range commands {
+		// Without its argument, such a command needs a picker.
+		commands[i].Arguments = strings.TrimSuffix(strings.TrimPrefix(c.Arguments, "["), "]")
+	}
+	for prompt := range catalog.Prompts() {
+		commands = append(commands, command{
+			Name: prompt.Name, Arguments: hint(prompt), Summary: cmp.Or(prompt.Description, "A prompt of "+prompt.Server),
+		})
+	}
+	for _, skill := range catalog.Skills() {
+		commands = append(commands, command{Name: skillSign + skill.Name, Arguments: "what to do", Summary: skill.Description})
+	}
+	return commands
+}
+
+func hint(prompt model.Prompt) string {
+	var words []string
+	for _, argument := range schema.Parse(prompt.InputSchema).Properties {
+		if argument.Required {
+			words = append(words, argument.Name+"=…")
+		} else {
+			words = append(words, "["+argument.Name+"=…]")
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -1,0 +1,78 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/model/schema"
+)
+
+// field is a form field in the narrow schema that the protocol allows.
+type field struct {
+	Type        schema.Kind     `json:"type,omitempty"`
+	Title       string          `json:"title,omitempty"`
+	Description string          `json:"description,omitempty"`
+	Default     json.RawMessage `json:"default,omitempty"`
+	Format      string          `json:"format,omitempty"`
+	Pattern     string          `json:"pattern,omitempty"`
+	Minimum     json.Number     `json:"minimum,omitempty"`
+	Maximum     json.Number     `json:"maximum,omitempty"`
+	MinLength   *int            `json:"minLength,omitempty"`
+	MaxLength   *int            `json:"maxLength,omitempty"`
+	MinItems    *int            `json:"minItems,omitempty"`
+	MaxItems    *int            `json:"maxItems,omitempty"`
+	Items       *field          `json:"items,omitempty"`
+
+	OneOf []sdk.EnumOption `json:"oneOf,omitempty"`
+	AnyOf []sdk.EnumOption `json:"anyOf,omitempty"`
+}
+
+// formSchema restates a server's form for the client. What the protocol cannot
+// say is left out, and the engine still checks the answer against the original.
+func formSchema(raw json.RawMessage) sdk.ElicitationSchema {
+	form := sdk.ElicitationSchema{Type: "object", Properties: map[string]sdk.ElicitationPropertySchema{}}
+	for _, property := range schema.Parse(raw).Properties {
+		full := fieldOf(property)
+		bare := field{Type: full.Type, Title: full.Title, Description: full.Description, Items: full.Items}
+		for _, attempt := range []field{full, bare} {
+			var restated sdk.ElicitationPropertySchema
+			if encoded, err := json.Marshal(attempt); err == nil && json.Unmarshal(encoded, &restated) == nil {
+				form.Properties[property.Name] = restated
+				break
+			}
+		}
+		if property.Required {
+			form.Required = append(form.Required, property.Name)
+		}
+	}
+	return form
+}
+
+func fieldOf(p schema.Property) field {
+	f := field{Type: p.Kind, Title: safe.Line(cmp.Or(p.Title, p.Name)), Description: safe.Text(p.Description), Default: p.Default}
+	switch {
+	case p.Kind == schema.Boolean:
+	case p.Kind == schema.Number || p.Kind == schema.Integer:
+		f.Minimum, f.Maximum = p.Minimum, p.Maximum
+	case p.Kind == schema.Array && len(p.Items.Choices) > 0:
+		f.Items, f.MinItems, f.MaxItems = &field{AnyOf: options(p.Items.Choices)}, p.MinItems, p.MaxItems
+	default:
+		f.Type, f.OneOf, f.Pattern, f.MinLength, f.MaxLength = schema.String, options(p.Choices), p.Pattern, p.MinLength, p.MaxLength
+		if slices.Contains([]string{"email", "uri", "date", "date-time"}, p.Format) {
+			f.Format = p.Format
+		}
+	}
+	return f
+}
+
+func options(choices []schema.Choice) (all []sdk.EnumOption) {
+	for _, choice := range choices {
+		value := schema.Plain(choice.Value)
+		all = append(all, sdk.EnumOption{Const: value, Title: safe.Line(cmp.Or(choice.Title, value))})
+	}
+	return all
+}

@@ -1,0 +1,21 @@
+package acp
+
+import (
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/plain"
+)
+
+// Editors render text as Markdown, so a server's words must not become links or images.
+
+// prose makes text inert within a line.
+func prose(text string) string { return strings.ReplaceAll(safe.Line(text), "](", "] (") }
+
+func fenced(text string) string { return strings.TrimSpace(plain.Fenced("", safe.Text(text))) }
+
+func textContent(markdown ...string) []sdk.ToolCallContent {
+	return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(strings.Join(markdown, "\n\n")))}
+}
