@@ -48,6 +48,9 @@ func (p *page) click(x, y int) {
 // height: the fields scroll, and the buttons stay.
 func (f *Form) Draw(width, height int) kit.Block {
 	t := f.env.Theme
+	if size := image.Pt(width, height); size != f.size {
+		f.size, f.reveal = size, f.reveal || f.size != image.Point{}
+	}
 	var foot, buttons []string
 	if f.problem != "" {
 		lines := kit.Clamp(kit.Wrap(safe.Text(f.problem), width-2), maxProblemLines, width-2)

@@ -1,6 +1,9 @@
 package form
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // stops lists the fields that can have the focus, from top to bottom. A list
 // has it on the row that adds an item, which is below its items.
@@ -77,7 +80,7 @@ func (f *Form) vertical(by int) {
 // enter does what the focused row invites: it adds, opens, goes on, or ends the form.
 func (f *Form) enter() {
 	switch focus := f.focus; {
-	case f.raw != nil:
+	case f.raw != nil, f.editor() != nil && focus.takesJSON() && strings.Contains(focus.text.String(), "\n"):
 		f.breakLine()
 	case f.takeSuggestion():
 	case focus != nil && focus.control == listControl:

@@ -6,6 +6,7 @@ package form
 import (
 	"encoding/json"
 	"errors"
+	"image"
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model/schema"
@@ -32,6 +33,7 @@ type Form struct {
 	suggestions suggestions
 
 	page       page
+	size       image.Point // as last drawn
 	top        int
 	reveal     bool // the next drawing scrolls to the focus
 	buttons    kit.Buttons

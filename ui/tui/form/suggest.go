@@ -50,7 +50,7 @@ func (f *Form) suggest() {
 		}
 		before, selected := f.offered(), s.selected
 		s.asking, s.field, s.text, s.values = false, focus, text, values
-		f.page = page{}
+		f.page, f.reveal = page{}, f.reveal || len(values) > 0
 		if f.suggest(); selected > 0 {
 			s.selected = slices.Index(f.offered(), before[selected-1]) + 1
 		}

@@ -59,8 +59,8 @@ func (v *View) serverActions() []kit.Action {
 		signIn.Unless(s.Transport == model.TransportStdio, local).Unless(gated, untrusted),
 		kit.Do("A", "See how its definitions changed", "see change", func() { v.tab = slices.Index(v.tabs, page(v.changes)) }).
 			Unless(!s.Changed, "its definitions are the pinned ones"),
-		kit.Do("right l ]", "Go to the next tab", "next tab", turn(1)),
-		kit.Move("left h [", "Go to the previous tab", turn(-1)),
+		kit.Do("] right l", "Go to the next tab", "next tab", turn(1)),
+		kit.Move("[ left h", "Go to the previous tab", turn(-1)),
 		kit.Do("r", "Reconnect", "reconnect", control(model.ActReconnect, "Reconnected")).
 			Unless(gated, untrusted).Unless(is(model.StateDisabled), "it is disabled"),
 		kit.Do("e", "Edit the server", "edit", v.edit).Unless(s.Scope == model.ScopeSession, unsaved),

@@ -58,7 +58,7 @@ func (p *overview) render(width int) (lines []string) {
 		lines = append(kit.Hang(mark.Icon()+" ", "  ", kit.Wrap(safe.Text(cause), width-2)), "")
 	}
 	if status.Changed {
-		lines = append(lines, t.Warn.Each(kit.Hang("! ", "  ", kit.Wrap("Its definitions have changed. A shows how.", width-2)))...)
+		lines = append(lines, t.Warn.Each(kit.Hang("! ", "  ", kit.Wrap("Its definitions have changed. Press A to see how.", width-2)))...)
 		lines = append(lines, "")
 	}
 	for _, field := range slices.Concat(p.declared(status), p.live(status, offer, width-labelWidth)) {
@@ -80,10 +80,10 @@ func (p *overview) render(width int) (lines []string) {
 
 func nextStep(status model.ServerStatus) string {
 	return map[model.ServerState]string{
-		model.StatePendingApproval: "It waits for your approval; a reviews it.",
-		model.StateRejected:        "You rejected it; a reviews it again.",
-		model.StateDisabled:        "It is disabled; d enables it.",
-		model.StateNeedsAuth:       "It needs you to sign in; s does that.",
+		model.StatePendingApproval: "It waits for your approval. Press a to review it.",
+		model.StateRejected:        "You rejected it. Press a to review it again.",
+		model.StateDisabled:        "It is disabled. Press d to enable it.",
+		model.StateNeedsAuth:       "It needs you to sign in. Press s.",
 	}[status.State]
 }
 

@@ -134,6 +134,6 @@ func (p *welcome) draw(width, height int, _ bool) (kit.Block, string) {
 	if len(p.view.env.State.Servers) == 0 {
 		headline = "No servers yet"
 	}
-	next := "n adds one, by its command or its URL.\ni imports those of your other MCP hosts."
+	next := "Press n to add one, by its command or URL,\nor i to import those of your other MCP hosts."
 	return kit.Placeholder(t, width, height, t.Strong.Render(headline), next), ""
 }

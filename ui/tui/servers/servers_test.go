@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/patchbay-mcp/patchbay/mcp/monitor"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -17,6 +18,7 @@ func TestOverview(t *testing.T) {
 	h.Emit(model.Warning{Server: "catalog", Message: "catalog: the tool “x” has no name, and was left out"})
 	d := start(t, h)
 	d.See("npx -y catalog-server", "7, with 1 error", "▂▂▂▅▃█▂", "Unasked   get_template")
+	d.Pause(time.Minute)
 	d.Golden("list")
 	d.Press("enter")
 	d.Golden("overview")
@@ -36,7 +38,7 @@ func TestControls(t *testing.T) {
 	d.Press("d")
 	d.See("Disabled catalog")
 	h.SetStatus(modeltest.Status("catalog", model.StateDisabled))
-	d.See("d enables it")
+	d.See("d to enable it")
 	d.Press("d")
 	d.See("Enabled catalog")
 	d.Press("D", "enter", "D", "y")
@@ -55,6 +57,8 @@ func TestAnApprovalBindsToWhatWasShown(t *testing.T) {
 	d := start(t, h)
 	d.Press("down", "r")
 	d.See("it is not approved")
+	d.See("Command   sh ./deploy")
+	d.Pause(time.Minute)
 	d.Press("a")
 	d.See("Start deploy?", "deploy<U+200B>.sh")
 	d.Golden("review")
@@ -122,7 +126,7 @@ func TestAChangeIsAcceptedOnlyOnceItShows(t *testing.T) {
 	d.Press("A", "A", "enter")
 	d.See("<U+200B> Also send")
 	h.expect(t)
-	d.Pause(1 << 40)
+	d.Pause(time.Minute)
 	d.Golden("changes")
 	d.Press("A")
 	d.See("Accepted")

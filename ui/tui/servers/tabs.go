@@ -24,7 +24,7 @@ func (v *View) newTools() page {
 		if status, _ := v.status(); status.State != model.StateConnected {
 			return "No tools yet", "They show once the server is connected."
 		}
-		return "It has no tools", "c shows what else it offers."
+		return "It has no tools", "Press c to see what else it offers."
 	}
 	p.list.Same = func(a, b *model.Tool) bool { return a.Tool == b.Tool }
 	p.list.Filter = kit.Containing(func(tool *model.Tool) string { return tool.Tool })

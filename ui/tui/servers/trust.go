@@ -79,7 +79,7 @@ func (p *changes) draw(width, height int, focused bool) (kit.Block, string) {
 
 func (p *changes) render(width int) []string {
 	t := p.view.env.Theme
-	lines := t.Warn.Each(kit.Wrap("New and changed tools get nothing from their annotations or from saved answers. A accepts the change.", width))
+	lines := t.Warn.Each(kit.Wrap("New and changed tools get nothing from their annotations or from saved answers. Press A to accept the change.", width))
 	lines = append(lines, "")
 	altered := p.drift.Changed
 	if p.drift.Instructions {

@@ -27,7 +27,7 @@ type columns struct{ clock, server, message, size, latency, status int }
 func (v *View) columns(width int) columns {
 	c := columns{clock: len(time.TimeOnly), server: len("server"), latency: 7}
 	for _, server := range v.env.State.Servers {
-		c.server = max(c.server, min(kit.Width(server.Name), width/7))
+		c.server = max(c.server, min(kit.Width(server.Name), max(width/7, 9)))
 		if server.Transport != model.TransportStdio && width >= 66 {
 			c.status = 4
 		}

@@ -124,7 +124,7 @@ func TestEditAndSendAgain(t *testing.T) {
 	w := busy(t)
 	w.Press("r")
 	w.Golden("resend")
-	w.Press("up", "up", "end", "0", "ctrl+s")
+	w.Press("up", "up", "end", "0", "enter", "ctrl+s")
 	w.See("reviewer answered tools/call", `"again": true`)
 	want := model.Request{Kind: model.RequestRaw, Server: "reviewer", Name: "tools/call"}
 	if got := w.host.Requests()[0]; got.Kind != want.Kind || got.Server != want.Server || got.Name != want.Name ||
