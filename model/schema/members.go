@@ -15,79 +15,79 @@ type Member struct {
 	Value json.RawMessage
 }
 
-// ParseMembers reads an object. It returns nil for anything else.
+// ParseMembers reads an object, into memory of its own. It returns nil for anything else.
 func ParseMembers(raw json.RawMessage) Members {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if open, err := decoder.Token(); err != nil || open != json.Delim('{') {
+	object := bytes.TrimSpace(raw)
+	if len(object) == 0 || object[0] != '{' || !json.Valid(raw) {
 		return nil
 	}
 	members := Members{}
-	for decoder.More() {
-		token, err := decoder.Token()
-		name, _ := token.(string)
-		var value json.RawMessage
-		if err != nil || decoder.Decode(&value) != nil {
-			return nil
-		}
+	for quoted, value := range children(bytes.Clone(object)) {
+		name, _ := unquote(quoted)
 		members = append(members, Member{name, value})
 	}
 	return members
 }
 
+// find returns the place of a name, or -1. As in most decoders, the last one counts.
+func (m Members) find(name string) int {
+	for i, member := range slices.Backward(m) {
+		if member.Name == name {
+			return i
+		}
+	}
+	return -1
+}
+
 // Get returns a member's value, or nil.
 func (m Members) Get(name string) json.RawMessage {
-	for _, member := range slices.Backward(m) {
-		if member.Name == name {
-			return member.Value
-		}
+	if i := m.find(name); i >= 0 {
+		return m[i].Value
 	}
 	return nil
 }
 
 // Set replaces a member's value in place, or adds the member at the end.
 func (m *Members) Set(name string, value json.RawMessage) {
-	if i := slices.IndexFunc(*m, func(member Member) bool { return member.Name == name }); i >= 0 {
+	if i := m.find(name); i >= 0 {
 		(*m)[i].Value = value
 	} else {
 		*m = append(*m, Member{name, value})
 	}
 }
 
-// JSON encodes the object.
+// JSON encodes the object. A member with no value is null.
 func (m Members) JSON() json.RawMessage {
-	object := []byte{'{'}
+	size := 2
+	for _, member := range m {
+		size += len(member.Name) + len(member.Value) + len(`"":,`)
+	}
+	object := append(make([]byte, 0, size), '{')
 	for i, member := range m {
 		if i > 0 {
 			object = append(object, ',')
 		}
-		object = append(append(append(object, Quote(member.Name)...), ':'), member.Value...)
+		if object = append(appendQuoted(object, member.Name), ':'); len(member.Value) == 0 {
+			object = append(object, "null"...)
+		}
+		object = append(object, member.Value...)
 	}
 	return append(object, '}')
 }
 
 // Quote encodes text as a JSON string.
-func Quote(text string) json.RawMessage {
-	var quoted bytes.Buffer
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return bytes.TrimSuffix(quoted.Bytes(), []byte("\n"))
-}
+func Quote(text string) json.RawMessage { return appendQuoted(make([]byte, 0, len(text)+2), text) }
 
 // Plain returns the text of a JSON string, and any other value as it is written.
 func Plain(value json.RawMessage) string {
-	var text string
-	if isNull(value) || json.Unmarshal(value, &text) != nil {
-		return string(value)
+	if quoted := bytes.TrimSpace(value); len(quoted) > 0 && quoted[0] == '"' {
+		if text, ok := unquote(quoted); ok {
+			return text
+		}
 	}
-	return text
+	return string(value)
 }
 
-// get decodes a member, and gives the zero value if it has another type.
-func get[T any](m Members, name string) (value T) {
-	if raw := m.Get(name); raw != nil && json.Unmarshal(raw, &value) != nil {
-		var zero T
-		return zero
-	}
-	return value
+func isNull(value json.RawMessage) bool {
+	return value == nil || string(bytes.TrimSpace(value)) == "null"
 }

@@ -1,10 +1,9 @@
 // Package schema reads JSON Schemas as servers write them: in their order, with
-// their digits, and forgiving of their mistakes.
+// their digits, and forgiving of their mistakes. Its cost is bounded by the size
+// of what it reads, whatever that refers to.
 package schema
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -22,6 +21,8 @@ const (
 	Boolean Kind = "boolean"
 	Array   Kind = "array"
 	Object  Kind = "object"
+
+	null Kind = "null"
 )
 
 // Node is a schema as a form or a tree needs it, with references followed and
@@ -41,6 +42,23 @@ type Node struct {
 	MinItems, MaxItems         *int
 	Properties                 []Property
 	Items                      *Node // never nil for an array
+
+	onlyNull bool
+	// required also has the names that are not among the properties.
+	required []string
+	// others is the schema of the members that are not among the properties.
+	others *Node
+	// rule is nil in a node that was not parsed.
+	rule *rule
+}
+
+// rule is a schema before its branches are merged. Merging guesses, and loses
+// which limit belongs to which branch, so values are checked against this.
+type rule struct {
+	own Node
+	// A value must fit every one of all, and one of each group of alternatives.
+	all          []*Node
+	alternatives [][]*Node
 }
 
 // Choice is one allowed value.
@@ -64,186 +82,89 @@ func (n *Node) Property(name string) (Property, bool) {
 	return Property{}, false
 }
 
-// Parse reads a schema. What it cannot understand accepts any value.
-func Parse(raw json.RawMessage) *Node {
-	return (&parser{root: raw, refs: map[string]*Node{}}).parse(raw)
+// kinds lists what the node takes besides null. It is nil if that is open.
+func (n *Node) kinds() []Kind {
+	if n.Kind != Any {
+		return []Kind{n.Kind}
+	}
+	return n.Kinds
 }
 
-type parser struct {
-	root json.RawMessage
-	refs map[string]*Node
+func (n *Node) setKinds(kinds []Kind) {
+	if n.Kinds = kinds; len(kinds) == 1 {
+		n.Kind, n.Kinds = kinds[0], nil
+	}
 }
 
-func (p *parser) parse(raw json.RawMessage) *Node {
-	node := &Node{}
-	p.fill(node, raw)
-	return node
-}
-
-func (p *parser) fill(n *Node, raw json.RawMessage) {
-	members := ParseMembers(raw)
-	p.readType(n, members)
-	n.Title, n.Description = get[string](members, "title"), get[string](members, "description")
-	n.Format, n.Pattern = get[string](members, "format"), get[string](members, "pattern")
-	n.Minimum, n.Maximum = get[json.Number](members, "minimum"), get[json.Number](members, "maximum")
-	n.ExclusiveMin, n.ExclusiveMax = get[json.Number](members, "exclusiveMinimum"), get[json.Number](members, "exclusiveMaximum")
-	n.MinLength, n.MaxLength = get[*int](members, "minLength"), get[*int](members, "maxLength")
-	n.MinItems, n.MaxItems = get[*int](members, "minItems"), get[*int](members, "maxItems")
-	if value := members.Get("default"); !isNull(value) {
-		n.Default = value
-	}
-	readChoices(n, members)
-	// Properties and items go into the node before they are read, so that a reference back to it sees them.
-	required, properties := get[[]string](members, "required"), ParseMembers(members.Get("properties"))
-	for _, member := range properties {
-		n.Properties = append(n.Properties, Property{member.Name, slices.Contains(required, member.Name), &Node{}})
-	}
-	if len(properties) > 0 && n.Kinds == nil {
-		n.Kind = cmp.Or(n.Kind, Object)
-	}
-	if n.Kind == Array {
-		n.Items = &Node{}
-		p.fill(n.Items, members.Get("items"))
-	}
-	for i, member := range properties {
-		p.fill(n.Properties[i].Node, member.Value)
-	}
-	if ref := get[string](members, "$ref"); ref != "" {
-		n.absorb(p.follow(ref), true)
-	}
-	for _, branch := range get[[]json.RawMessage](members, "allOf") {
-		n.absorb(p.parse(branch), true)
-	}
-	p.readAlternatives(n, append(get[[]json.RawMessage](members, "anyOf"), get[[]json.RawMessage](members, "oneOf")...))
-}
-
-func (*parser) readType(n *Node, members Members) {
-	for _, kind := range append(get[[]Kind](members, "type"), get[Kind](members, "type")) {
-		if kind == "null" {
-			n.Nullable = true
-		} else if slices.Contains([]Kind{String, Number, Integer, Boolean, Array, Object}, kind) {
-			n.Kinds = append(n.Kinds, kind)
+// kindsIn reads a schema's type, also under the names that programming languages
+// give it. It is nil if one of the names means nothing.
+func kindsIn(schema *tree) (kinds []Kind) {
+	for _, name := range schema.get("type").texts() {
+		kind := Kind(strings.ToLower(name))
+		switch kind {
+		case String, Number, Integer, Boolean, Array, Object, null:
+		case "str":
+			kind = String
+		case "float", "double":
+			kind = Number
+		case "int", "long":
+			kind = Integer
+		case "bool":
+			kind = Boolean
+		case "list":
+			kind = Array
+		case "dict":
+			kind = Object
+		default:
+			return nil
 		}
+		kinds = include(kinds, kind)
 	}
-	if len(n.Kinds) == 1 {
-		n.Kind, n.Kinds = n.Kinds[0], nil
-	}
+	return kinds
 }
 
-func readChoices(n *Node, members Members) {
-	values, titles := get[[]json.RawMessage](members, "enum"), get[[]string](members, "enumNames")
-	if value := members.Get("const"); value != nil {
-		values, titles = []json.RawMessage{value}, []string{n.Title}
+func include[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
 	}
-	for i, value := range values {
-		choice := Choice{value, Plain(value)}
-		if i < len(titles) {
-			choice.Title = cmp.Or(titles[i], choice.Title)
-		}
-		if isNull(value) {
-			n.Nullable = true
-		} else {
-			n.Choices = append(n.Choices, choice)
-		}
-	}
+	return append(list, item)
 }
 
-func (p *parser) readAlternatives(n *Node, branches []json.RawMessage) {
-	var options []*Node
-	var kinds []Kind
-	for _, branch := range branches {
-		option := p.parse(branch)
-		n.Nullable = n.Nullable || option.Nullable
-		if !option.Nullable || option.Kind != Any || option.Kinds != nil || option.Choices != nil {
-			options = append(options, option)
-			if !slices.Contains(kinds, option.Kind) {
-				kinds = append(kinds, option.Kind)
-			}
-		}
+// kindOf is Any for null.
+func kindOf(value json.RawMessage) Kind {
+	if len(value) == 0 {
+		return Any
 	}
-	switch {
-	case len(options) == 1:
-		n.absorb(options[0], true)
-	case len(kinds) > 1 && n.Kind == Any:
-		n.Kinds = kinds
-	case len(options) > 0:
-		enumerated := !slices.ContainsFunc(options, func(option *Node) bool { return option.Choices == nil })
-		for _, option := range options {
-			n.absorb(&Node{Kind: option.Kind, Properties: option.Properties}, false)
-			if enumerated {
-				n.Choices = append(n.Choices, option.Choices...)
-			}
-		}
+	switch value[0] {
+	case 'n':
+		return Any
+	case '"':
+		return String
+	case '{':
+		return Object
+	case '[':
+		return Array
+	case 't', 'f':
+		return Boolean
 	}
+	if parseDecimal(string(value)).isWhole() {
+		return Integer
+	}
+	return Number
 }
 
-// absorb fills what n leaves open from another schema that applies to the same value.
-func (n *Node) absorb(other *Node, keepRequired bool) {
-	n.Kind, n.Nullable = cmp.Or(n.Kind, other.Kind), n.Nullable || other.Nullable
-	n.Title, n.Description = cmp.Or(n.Title, other.Title), cmp.Or(n.Description, other.Description)
-	n.Format, n.Pattern = cmp.Or(n.Format, other.Format), cmp.Or(n.Pattern, other.Pattern)
-	n.Minimum, n.Maximum = cmp.Or(n.Minimum, other.Minimum), cmp.Or(n.Maximum, other.Maximum)
-	n.ExclusiveMin, n.ExclusiveMax = cmp.Or(n.ExclusiveMin, other.ExclusiveMin), cmp.Or(n.ExclusiveMax, other.ExclusiveMax)
-	n.MinLength, n.MaxLength = cmp.Or(n.MinLength, other.MinLength), cmp.Or(n.MaxLength, other.MaxLength)
-	n.MinItems, n.MaxItems = cmp.Or(n.MinItems, other.MinItems), cmp.Or(n.MaxItems, other.MaxItems)
-	if n.Items = cmp.Or(n.Items, other.Items); n.Items == nil && n.Kind == Array {
-		n.Items = &Node{}
-	}
-	if n.Default == nil {
-		n.Default = other.Default
-	}
-	if n.Choices == nil {
-		n.Choices = other.Choices
-	}
-	if n.Kinds == nil && n.Kind == Any {
-		n.Kinds = other.Kinds
-	}
-	for _, property := range other.Properties {
-		property.Required = property.Required && keepRequired
-		if i := slices.IndexFunc(n.Properties, func(p Property) bool { return p.Name == property.Name }); i < 0 {
-			n.Properties = append(n.Properties, property)
-		} else if mine := &n.Properties[i]; keepRequired {
-			mine.Required = mine.Required || property.Required
-		} else if mine.Node != property.Node {
-			mine.Node = either(mine.Node, property.Node)
-		}
-	}
+func (k Kind) fits(wanted Kind) bool {
+	return wanted == Any || k == wanted || k == Integer && wanted == Number
 }
 
-// either accepts what one alternative or the other does.
-func either(a, b *Node) *Node {
-	joined := &Node{Title: a.Title, Description: a.Description}
-	if a.Kind == b.Kind {
-		joined.absorb(&Node{Kind: a.Kind}, false)
-		if a.Choices != nil && b.Choices != nil {
-			joined.Choices = slices.Concat(a.Choices, b.Choices)
-		}
+// phrase words a choice of kinds.
+func phrase(kinds ...Kind) string {
+	words := make([]string, len(kinds))
+	for i, kind := range kinds {
+		words[i] = map[Kind]string{
+			String: "text", Number: "a number", Integer: "a whole number", Boolean: "true or false",
+			Array: "a JSON array", Object: "a JSON object",
+		}[kind]
 	}
-	return joined
-}
-
-func (p *parser) follow(ref string) *Node {
-	node, seen := p.refs[ref]
-	if !seen {
-		node = &Node{}
-		p.refs[ref] = node
-		p.fill(node, Resolve(p.root, ref))
-	}
-	return node
-}
-
-// Resolve returns what a local reference such as #/$defs/a points to, or nil.
-func Resolve(root json.RawMessage, ref string) json.RawMessage {
-	pointer, local := strings.CutPrefix(ref, "#")
-	if !local {
-		return nil
-	}
-	for _, step := range strings.Split(pointer, "/")[1:] {
-		root = ParseMembers(root).Get(strings.NewReplacer("~1", "/", "~0", "~").Replace(step))
-	}
-	return root
-}
-
-func isNull(value json.RawMessage) bool {
-	return value == nil || bytes.Equal(bytes.TrimSpace(value), []byte("null"))
+	return strings.Join(words, " or ")
 }

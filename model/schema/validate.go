@@ -1,50 +1,30 @@
 package schema
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
-	"net/mail"
-	"net/url"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
-	"unicode/utf8"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// Problem is one way in which a value breaks a schema.
-type Problem struct {
-	// Path leads to the value, by member names and array indexes.
-	Path    []string
-	Message string
-}
-
-func (p Problem) Error() string {
-	if len(p.Path) == 0 {
-		return p.Message
-	}
-	return strings.Join(p.Path, ".") + " " + p.Message
-}
+// floatDigits is how many digits of a number the library keeps.
+const floatDigits = 15
 
 // Validate checks a value against a whole schema. [Node.Check] words the common
-// problems; the JSON Schema library finds the rest, if it can compile the schema.
+// problems; the JSON Schema library finds the rest, where it can be relied on.
 func Validate(raw, value json.RawMessage) error {
 	if problems := Parse(raw).Check(value); len(problems) > 0 {
 		messages := make([]string, len(problems))
 		for i, problem := range problems {
 			messages[i] = problem.Error()
 		}
-		return errors.New(strings.Join(messages, "; "))
+		return errors.New(list(messages, "; "))
 	}
 	var instance any
-	if err := json.Unmarshal(value, &instance); err != nil {
-		return err
+	if !suitsLibrary(raw, value) || json.Unmarshal(value, &instance) != nil {
+		return nil
 	}
 	if compiled, err := Compile(raw); err == nil {
 		return compiled.Validate(instance)
@@ -53,13 +33,20 @@ func Validate(raw, value json.RawMessage) error {
 }
 
 // Compile prepares a schema for the library. It never fetches a remote reference.
+// Check values with [Validate], because the library does not survive every schema
+// that it compiles.
 func Compile(raw json.RawMessage) (*jsonschema.Resolved, error) {
+	// The library reads each level once for every level above it.
+	doc := read(raw)
+	if !opensWhole(doc.root, 0) {
+		return nil, fmt.Errorf("the schema is too large, or nested more than %d levels deep", maxDepth)
+	}
 	var parsed jsonschema.Schema
 	if err := json.Unmarshal(raw, &parsed); err != nil {
 		return nil, err
 	}
 	// The library knows two drafts, each by one spelling; the others differ little from these.
-	if strings.Contains(parsed.Schema, "draft-0") {
+	if isOldDraft(parsed.Schema) {
 		parsed.Schema = "http://json-schema.org/draft-07/schema#"
 	} else {
 		parsed.Schema = ""
@@ -67,128 +54,71 @@ func Compile(raw json.RawMessage) (*jsonschema.Resolved, error) {
 	return parsed.Resolve(nil)
 }
 
-// Check lists each problem of a value that can be shown beside a field.
-func (n *Node) Check(value json.RawMessage) []Problem { return n.check(bytes.TrimSpace(value), nil) }
-
-func (n *Node) check(value json.RawMessage, path []string) []Problem {
-	if n.Nullable && isNull(value) {
-		return nil
-	}
-	if message := n.complaint(value); message != "" {
-		return []Problem{{path, message}}
-	}
-	var problems []Problem
-	below := func(step string) []string { return append(slices.Clip(path), step) }
-	switch n.Kind {
-	case Object:
-		members := ParseMembers(value)
-		for _, property := range n.Properties {
-			if member := members.Get(property.Name); member != nil {
-				problems = append(problems, property.check(member, below(property.Name))...)
-			} else if property.Required {
-				problems = append(problems, Problem{below(property.Name), "is required"})
-			}
-		}
-	case Array:
-		var items []json.RawMessage
-		_ = json.Unmarshal(value, &items) // complaint has seen that it is an array
-		if message := outside(len(items), n.MinItems, n.MaxItems, "items"); message != "" {
-			problems = append(problems, Problem{path, message})
-		}
-		for i, item := range items {
-			problems = append(problems, n.Items.check(item, below(strconv.Itoa(i)))...)
-		}
-	}
-	return problems
+func opensWhole(t *tree, depth int) bool {
+	return t == nil || depth <= maxDepth && !slices.ContainsFunc(slices.Concat(t.members(), t.items()), func(child *tree) bool {
+		return !opensWhole(child, depth+1)
+	}) && !t.doc.exhausted()
 }
 
-func (n *Node) complaint(value json.RawMessage) string {
-	kind := kindOf(value)
-	switch {
-	case !json.Valid(value):
-		return "is not JSON"
-	case !kind.fits(n.Kind):
-		return "must be " + n.Kind.phrase()
-	case n.Choices != nil && !slices.ContainsFunc(n.Choices, func(c Choice) bool { return same(c.Value, value) }):
-		values := make([]string, len(n.Choices))
-		for i, choice := range n.Choices {
-			values[i] = Plain(choice.Value)
-		}
-		return "must be one of " + strings.Join(values, ", ")
-	case kind == String:
-		return n.textComplaint(Plain(value))
-	case kind.fits(Number):
-		return n.numberComplaint(string(value))
-	}
-	return ""
+// suitsLibrary walks at least what the library would. That recurses without end
+// in a cycle of references, takes exponential time in a web of them, and rounds numbers.
+func suitsLibrary(raw, value json.RawMessage) bool {
+	schema, instance := read(raw), read(value)
+	return instance.root != nil && survey(schema.root, instance.root, 0) && !schema.exhausted() && !instance.exhausted()
 }
 
-func same(a, b json.RawMessage) bool {
-	if kindOf(a).fits(Number) && kindOf(b).fits(Number) {
-		return compare(string(a), string(b)) == 0
+func survey(schema, value *tree, depth int) bool {
+	if schema.members() == nil {
+		return true
 	}
-	// Whether two objects or arrays are equal is left to the library.
-	return kindOf(a) == kindOf(b) && (kindOf(a) == Object || kindOf(a) == Array || Plain(a) == Plain(b))
-}
-
-func (n *Node) textComplaint(text string) string {
-	if message := outside(utf8.RuneCountInString(text), n.MinLength, n.MaxLength, "characters"); message != "" {
-		return message
+	if depth > maxDepth || !value.doc.spend(2*stepWork) || misleadsLibrary(schema, value) {
+		return false
 	}
-	if pattern, err := regexp.Compile(n.Pattern); err == nil && !pattern.MatchString(text) {
-		return "must match " + n.Pattern
+	apply := func(to *tree, schemas ...*tree) bool {
+		return value.doc.spend(len(schemas)) && !slices.ContainsFunc(schemas, func(next *tree) bool { return !survey(next, to, depth+1) })
 	}
-	switch n.Format {
-	case "email":
-		if address, err := mail.ParseAddress(text); err != nil || address.Address != text {
-			return "must be an email address"
-		}
-	case "uri":
-		if address, err := url.Parse(text); err != nil || address.Scheme == "" {
-			return "must be a URI, such as https://example.com"
-		}
-	case "date":
-		if _, err := time.Parse(time.DateOnly, text); err != nil {
-			return "must be a date, such as 2030-12-31"
-		}
-	case "date-time":
-		if _, err := time.Parse(time.RFC3339, strings.ToUpper(text)); err != nil {
-			return "must be a date and time, such as 2030-12-31T09:00:00Z"
+	fine := apply(value, schema.target(), schema.get("not"), schema.get("if"), schema.get("then"), schema.get("else")) &&
+		apply(value, slices.Concat(schema.get("allOf").items(), schema.get("anyOf").items(), schema.get("oneOf").items(),
+			schema.get("dependentSchemas").members(), schema.get("dependencies").members())...)
+	for _, member := range value.members() {
+		fine = fine && apply(member, schema.get("patternProperties").members()...) &&
+			apply(member, schema.get("properties").get(member.name), schema.get("additionalProperties"), schema.get("unevaluatedProperties")) &&
+			(schema.get("propertyNames") == nil || apply(&tree{doc: value.doc, raw: Quote(member.name)}, schema.get("propertyNames")))
+	}
+	tuples := [][]*tree{schema.get("prefixItems").items(), schema.get("items").items()}
+	for i, item := range value.items() {
+		fine = fine && apply(item, schema.get("items"), schema.get("additionalItems"), schema.get("contains"), schema.get("unevaluatedItems"))
+		for _, tuple := range tuples {
+			fine = fine && (i >= len(tuple) || apply(item, tuple[i]))
 		}
 	}
-	return ""
+	return fine
 }
 
-func (n *Node) numberComplaint(number string) string {
-	switch {
-	case n.Minimum != "" && compare(number, n.Minimum.String()) < 0:
-		return "must be at least " + n.Minimum.String()
-	case n.Maximum != "" && compare(number, n.Maximum.String()) > 0:
-		return "must be at most " + n.Maximum.String()
-	case n.ExclusiveMin != "" && compare(number, n.ExclusiveMin.String()) <= 0:
-		return "must be more than " + n.ExclusiveMin.String()
-	case n.ExclusiveMax != "" && compare(number, n.ExclusiveMax.String()) >= 0:
-		return "must be less than " + n.ExclusiveMax.String()
+// misleadsLibrary reports whether the library may get one schema wrong for one value.
+func misleadsLibrary(schema, value *tree) bool {
+	has := func(keywords ...string) bool {
+		return slices.ContainsFunc(keywords, func(keyword string) bool { return schema.get(keyword) != nil })
 	}
-	return ""
+	switch step := schema.get("multipleOf").number(); {
+	case has("$dynamicRef"), has("$ref") && schema.target() == nil, has("$id") && schema != schema.doc.root:
+		return true // the walk cannot follow these
+	case has("type") && !slices.Equal(schema.get("type").texts(), kindNames(kindsIn(schema))):
+		return true
+	case value.isNull():
+		return schema.get("nullable").isTrue()
+	case value.isNumber():
+		isLong := len(parseDecimal(string(value.raw)).digits) > floatDigits
+		return step != "" && !parseDecimal(string(step)).isWhole() || isLong && has("multipleOf", "exclusiveMinimum", "exclusiveMaximum", "not")
+	case has("uniqueItems"):
+		return slices.ContainsFunc(value.items(), func(item *tree) bool { return item.isNumber() && len(item.raw) > floatDigits })
+	}
+	return has("pattern") && !isComparable(schema.get("pattern").text(), value.text())
 }
 
-// compare orders two JSON numbers with more digits than a float64 keeps.
-func compare(a, b string) int {
-	x, _, errX := big.ParseFloat(a, 10, 128, big.ToNearestEven)
-	y, _, errY := big.ParseFloat(b, 10, 128, big.ToNearestEven)
-	if errX != nil || errY != nil {
-		return 0
+func kindNames(kinds []Kind) (names []string) {
+	for _, kind := range kinds {
+		names = append(names, string(kind))
 	}
-	return x.Cmp(y)
-}
-
-func outside(count int, least, most *int, unit string) string {
-	switch {
-	case least != nil && count < *least:
-		return fmt.Sprintf("needs at least %d %s", *least, unit)
-	case most != nil && count > *most:
-		return fmt.Sprintf("takes at most %d %s", *most, unit)
-	}
-	return ""
+	return names
 }

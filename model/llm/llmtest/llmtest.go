@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -51,14 +52,8 @@ func Start(script Script) *Server {
 	return s
 }
 
-// TB is the part of [testing.TB] that [New] uses.
-type TB interface {
-	Cleanup(func())
-	Errorf(format string, args ...any)
-}
-
 // New starts an endpoint for a test. The test fails if a request breaks a rule.
-func New(t TB, script Script) *Server {
+func New(t testing.TB, script Script) *Server {
 	s := Start(script)
 	t.Cleanup(func() {
 		s.Close()
