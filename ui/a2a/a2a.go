@@ -16,7 +16,6 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/a2aproject/a2a-go/v2/a2asrv"
 	sdklog "github.com/a2aproject/a2a-go/v2/log"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -112,17 +111,4 @@ func Serve(ctx context.Context, config Config, listener net.Listener) error {
 		_ = server.Close()
 	}
 	return err
-}
-
-func (s *service) routes(logger *slog.Logger) http.Handler {
-	handler := &a2asrv.InterceptedHandler{Handler: s, Logger: logger} // which checks the protocol version
-	private := http.NewServeMux()
-	private.Handle("POST /{$}", a2asrv.NewJSONRPCHandler(handler, a2asrv.WithTransportKeepAlive(keepAlive)))
-	private.HandleFunc("GET /artifacts/{context}/{artifact}", s.download)
-	private.Handle("/", a2asrv.NewRESTHandler(handler, a2asrv.WithTransportKeepAlive(keepAlive)))
-
-	public := http.NewServeMux()
-	public.Handle("GET "+a2asrv.WellKnownAgentCardPath, cardHandler(s.url, s.config.Version))
-	public.Handle("/", s.guard(private))
-	return public
 }

@@ -11,8 +11,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-
-	sdk "github.com/a2aproject/a2a-go/v2/a2a"
 )
 
 // guard admits a request only with the token, and with a body within the limit.
@@ -37,10 +35,6 @@ func (s *service) guard(next http.Handler) http.HandlerFunc {
 		}
 		_ = control.SetReadDeadline(time.Time{})
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		// A patch number must not count, and the SDK compares the whole version.
-		if strings.HasPrefix(r.Header.Get(sdk.SvcParamVersion), string(sdk.Version)+".") {
-			r.Header.Set(sdk.SvcParamVersion, string(sdk.Version))
-		}
 		next.ServeHTTP(impatientWriter{w, control}, r)
 	}
 }

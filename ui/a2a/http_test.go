@@ -65,6 +65,7 @@ func TestBadRequests(t *testing.T) {
 		{"SendMessage", `{"configuration":{"taskPushNotificationConfig":{"url":"https://example.com"}},` + hello[1:], "-32003"},
 		{"CreateTaskPushNotificationConfig", `{"taskId":"x"}`, "-32003"},
 		{"GetExtendedAgentCard", `{}`, "-32004"},
+		{"ListTasks", `{"status":"TASK_STATE_RUNNING"}`, "-32602"},
 		{"GetTask", `{}`, "-32602"},
 		{"GetTask", `{"id":"x"}`, "-32001"},
 		{"SubscribeToTask", `{"id":"x"}`, "-32001"},
@@ -74,6 +75,18 @@ func TestBadRequests(t *testing.T) {
 		inOrder(t, response, `"error"`, c.want)
 	}
 	equal(t, len(r.llm.Requests()), 0)
+
+	_, _, listed := r.request("POST", "/", strings.NewReader(`{"jsonrpc":"2.0","id":"a","method":"ListTasks"}`))
+	inOrder(t, listed, `"id":"a","result":{"tasks":[]`)
+	for route, want := range map[string]int{
+		"GET /tasks?status=running": 400, "GET /tasks?status=TASK_STATE_UNSPECIFIED": 200, "POST /tasks/x:subscribe": 404, "POST /message:stream": 400,
+	} {
+		method, path, _ := strings.Cut(route, " ")
+		status, _, _ := r.request(method, path, strings.NewReader("{}"), "Accept", "text/event-stream")
+		equal(t, status, want)
+	}
+	_, _, echoed := r.request("POST", "/message:stream", strings.NewReader(strings.Replace(hello, "hello", "\u202e", 1)))
+	inOrder(t, echoed, `"text":"\u202e"`, "COMPLETED")
 
 	for version, want := range map[string]int{"": 400, "0.3": 400, "1.1": 400, "1.0": 200, "1.0.1": 200} {
 		status, _, _ := r.request("GET", "/tasks", nil, "A2A-Version", version)

@@ -20,7 +20,7 @@ const (
 	MaxSessions     = 64         // open at once
 	MaxMessageBytes = 10<<20 - 1 // one line from the client, with its line feed; the SDK takes no more
 
-	// partingGrace bounds the wait, at the end, for a client that has stopped reading.
+	// partingGrace bounds the wait, once the context has ended, for a client that has stopped reading.
 	partingGrace = 2 * time.Second
 )
 
@@ -56,6 +56,10 @@ func Serve(ctx context.Context, config Config, in io.Reader, out io.Writer) erro
 	}
 	_ = checked.Close()
 	a.closeAll()
+	select {
+	case <-w.answered():
+	case <-ctx.Done():
+	}
 	select {
 	case <-w.answered():
 	case <-time.After(partingGrace):
