@@ -103,6 +103,8 @@ func ollamaURL(host string) string {
 func (p *provider) check() (err error) {
 	p.url, err = url.Parse(p.BaseURL)
 	switch {
+	case strings.Contains(p.BaseURL, "${"):
+		return fmt.Errorf("%s names a variable that is not set; export it", p.urlSource)
 	case err != nil || p.url.Host == "" || p.url.Scheme != "http" && p.url.Scheme != "https":
 		// The value is not quoted, since it may hold a password.
 		return fmt.Errorf("%s is not an http or https URL; set it to one, such as http://127.0.0.1:8080/v1", p.urlSource)
@@ -113,9 +115,10 @@ func (p *provider) check() (err error) {
 	case strings.ContainsAny(p.key, "\r\n"):
 		return fmt.Errorf("%s holds a line break; set it to the key alone", p.APIKeyEnv)
 	}
+	// Settings keep a reference that they could not expand, and warn of it.
 	for name, value := range p.Headers {
-		if strings.ContainsAny(name+value, "\r\n") {
-			return fmt.Errorf("the header %q holds a line break; correct providers.%s.headers", name, p.name)
+		if strings.ContainsAny(name+value, "\r\n") || strings.Contains(value, "${") {
+			return fmt.Errorf("the header %q holds a line break or a variable that is not set; correct providers.%s.headers", name, p.name)
 		}
 	}
 	return nil

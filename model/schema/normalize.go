@@ -163,7 +163,7 @@ func (w *writer) writeObject(out *Members, s shape) {
 // others writes what holds for the members that are not among the properties, or returns nil.
 func (w *writer) others(s shape) json.RawMessage {
 	switch others, patterns := s.get("additionalProperties"), s.get("patternProperties").members(); {
-	case len(patterns) == 1 && !others.isTrue() && !others.begins('{'):
+	case len(patterns) == 1 && others.begins('f'):
 		return w.value(s.path+".*", patterns[0])
 	case patterns != nil, others.begins('{') && others.members() == nil:
 		return json.RawMessage("true")

@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -20,7 +21,7 @@ const (
 const maxFieldBytes = 16 << 10
 
 // counts is how often something occurs in each field.
-type counts [fieldCount]int32
+type counts [fieldCount]uint16
 
 // occurrence is one term in one tool.
 type occurrence struct {
@@ -40,9 +41,10 @@ type builder struct {
 
 // New indexes tools by their server, name, description and parameters.
 func New(tools []*model.Tool) *Index {
+	vocabulary := min(8*len(tools), 8<<10)
 	b := &builder{
-		terms: map[string]int32{}, words: map[string]int32{},
-		occurrences: make([]occurrence, 0, 32*len(tools)), lengths: make([]counts, len(tools)),
+		terms: make(map[string]int32, vocabulary), words: make(map[string]int32, vocabulary),
+		occurrences: make([]occurrence, 0, 64*len(tools)), lengths: make([]counts, len(tools)),
 	}
 	for i, tool := range tools {
 		add := func(field int, text string) {
@@ -72,8 +74,10 @@ func (b *builder) add(tool int32, field int, word []byte) {
 		b.occurrences = append(b.occurrences, occurrence{tool: tool, term: term})
 		b.latest[term] = int32(len(b.occurrences))
 	}
-	b.occurrences[b.latest[term]-1].counts[field]++
-	b.lengths[tool][field]++
+	if b.lengths[tool][field] < math.MaxUint16 {
+		b.lengths[tool][field]++
+		b.occurrences[b.latest[term]-1].counts[field]++
+	}
 }
 
 // index scores each occurrence, and groups them by term.

@@ -54,6 +54,10 @@ func eachWord(text string, visit func(word []byte)) {
 		word, part = word[:0], 0
 	}
 	for i, r := range text {
+		if before == lower && 'a' <= r && r <= 'z' {
+			word = append(word, byte(r)) // most characters end here
+			continue
+		}
 		now := classOf(r)
 		if now != before && (now == separator || now == unspaced || before == unspaced) {
 			end()
