@@ -101,7 +101,9 @@ func TestACallLeadsToItsFrames(t *testing.T) {
 
 func TestAQuestionWaitsWhileAnotherViewIsRead(t *testing.T) {
 	d, host, _ := start(t, tuitest.Options{})
-	host.SetStatus(modeltest.Status("deploy", model.StatePendingApproval))
+	status := modeltest.Status("deploy", model.StatePendingApproval)
+	host.Reviews = map[string]model.Review{"deploy": {ID: status.ServerID, Target: "https://deploy.example.test/mcp"}}
+	host.SetStatus(status)
 	d.Asked("Start deploy?")
 	d.Press("3")
 	d.See("the probe", "1 question", "ctrl+q answer")

@@ -87,7 +87,7 @@ func (a *activity) draw(width, height int, focused bool) kit.Block {
 	}
 	content.Append(a.notices.Draw(t, inner, room-len(content.Lines)))
 	if len(content.Lines) == 0 {
-		content = kit.Placeholder(t, inner, room, "All quiet", "Progress, warnings and changes show here")
+		content = kit.Placeholder(t, inner, room, "All quiet", "Progress, warnings and\nchanges show here")
 	}
 	return kit.Box{Title: "Activity", Foot: a.notices.Position(), Focused: focused}.Draw(t, width, height, content)
 }

@@ -49,7 +49,7 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 	switch {
 	case v.transcript.empty() && v.env.State.Busy:
 	case v.transcript.empty():
-		content = v.drawWelcome(inner, v.transcriptHeight, focused && v.reading)
+		content = v.drawWelcome(inner, v.transcriptHeight, focused)
 	default:
 		content = v.transcript.draw(inner, v.transcriptHeight, focused && v.reading, v.search.query())
 	}

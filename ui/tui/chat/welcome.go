@@ -55,14 +55,17 @@ func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
 		block.Add("")
 	}
 	v.welcomeTop = len(block.Lines)
-	if focused {
+	switch {
+	case focused && v.reading:
 		block.Append(v.welcome.Draw(t, inner, len(v.welcome.Shown()), true))
 		block.Add("", " "+t.Muted.Render("enter takes the step, esc returns to the composer"))
-	} else {
+	default:
 		for _, step := range v.welcome.Shown() {
 			block.Add(" " + v.welcomeRow(step, inner-1))
 		}
-		block.Add("", " "+t.Muted.Render("tab picks a step, ? lists the keys"))
+		if block.Add("", ""); focused {
+			block.Lines[len(block.Lines)-1] = " " + t.Muted.Render("tab picks a step, ? lists the keys")
+		}
 	}
 	if len(block.Lines) > height {
 		block, v.welcomeTop = block.Window(v.welcomeTop, height), 0
