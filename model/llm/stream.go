@@ -45,8 +45,8 @@ func (c *client) attempt(ctx context.Context, body []byte, emit func(model.Event
 	if err != nil {
 		return model.ModelReply{}, cmp.Or(context.Cause(ctx), err)
 	}
+	defer func() { _ = response.Body.Close() }()
 	stream := response.Body
-	defer func() { _ = stream.Close() }()
 	response.Body = &watchedBody{ReadCloser: stream, watchdog: watchdog}
 
 	reply := &draft{emit: emit}

@@ -101,6 +101,7 @@ func TestHostileSchemasEnd(t *testing.T) {
 		"doubling not":        defs(60, `{"not":`+next+`,"if":`+next+`}`),
 		"doubling choices":    defs(60, `{"oneOf":[`+next+`,`+next+`,{"const":$i}]}`),
 		"doubling by value":   `{"anyOf":[{"properties":{"a":{"$ref":"#"}},"required":["b"]},{"properties":{"a":{"$ref":"#"}},"required":["c"]}]}`,
+		"long type, shared":   `{"properties":{` + repeat(20_000, `"p$i":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{"type":[` + repeat(50_000, `"string"`) + `]}}}`,
 		"long chain":          defs(20_000, next),
 		"wide and shared":     `{"properties":{` + repeat(3_000, `"p$i":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{"properties":{` + repeat(3_000, `"q$i":{}`) + `}}}}`,
 		"many branches":       `{"oneOf":[` + repeat(10_000, `{"properties":{"k":{"const":$i},"p$i":{}},"required":["p$i"]}`) + `]}`,
@@ -113,6 +114,13 @@ func TestHostileSchemasEnd(t *testing.T) {
 				t.Errorf("the message has %d bytes", len(err.Error()))
 			}
 		})
+	}
+}
+
+func TestManyItemsAgainstManyChoicesEnd(t *testing.T) {
+	raw, value := `{"items":{"enum":[`+repeat(50_000, `"v$i"`)+`]}}`, "["+repeat(50_000, `"v49999"`)+"]"
+	if err := schema.Validate([]byte(raw), []byte(value)); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -123,7 +123,7 @@ func (t *tree) get(name string) *tree {
 
 // text is empty for anything but a string.
 func (t *tree) text() (text string) {
-	if t.begins('"') {
+	if t.begins('"') && t.doc.spend(len(t.raw)) {
 		text, _ = unquote(t.raw)
 	}
 	return text
@@ -133,6 +133,9 @@ func (t *tree) text() (text string) {
 func (t *tree) texts() (texts []string) {
 	if t.begins('"') {
 		return []string{t.text()}
+	}
+	if t == nil || !t.doc.spend(len(t.raw)) {
+		return nil
 	}
 	for _, item := range t.items() {
 		if item.begins('"') {

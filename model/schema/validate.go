@@ -71,7 +71,7 @@ func survey(schema, value *tree, depth int) bool {
 	if schema.members() == nil {
 		return true
 	}
-	if depth > maxDepth || !value.doc.spend(2*stepWork) || misleadsLibrary(schema, value) {
+	if depth > maxDepth || !value.doc.spend(libraryWork(schema, value)) || misleadsLibrary(schema, value) {
 		return false
 	}
 	apply := func(to *tree, schemas ...*tree) bool {
@@ -93,6 +93,20 @@ func survey(schema, value *tree, depth int) bool {
 		}
 	}
 	return fine
+}
+
+// libraryWork estimates what the keywords that hold no schema cost for one value.
+func libraryWork(schema, value *tree) int {
+	work := 2*stepWork + len(schema.get("properties").members())
+	for _, keyword := range []string{"enum", "const", "required", "dependentRequired"} {
+		if listed := schema.get(keyword); listed != nil {
+			work += len(listed.raw)
+		}
+	}
+	if value.begins('"') || value.isNumber() {
+		work += len(value.raw) * (1 + len(schema.get("pattern").text())/8)
+	}
+	return work
 }
 
 // misleadsLibrary reports whether the library may get one schema wrong for one value.
