@@ -14,6 +14,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
+// CodeRepaired is the code of a finding about a result that bent the protocol.
+const CodeRepaired = "result_repaired"
+
 // Renderer reads the result of one request.
 type Renderer struct {
 	// Server and Subject, such as a tool's name, say where artifacts are filed.

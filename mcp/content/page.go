@@ -32,8 +32,9 @@ type page struct {
 	parts     []string
 	artifacts []model.Artifact
 	findings  []model.Finding
-	// previewed is true once a part is the preview of an artifact.
+	// previewed is true once a part is a preview, and whole is the artifact behind the latest.
 	previewed bool
+	whole     string
 
 	structured jsonview.Value
 	// echoed names the only member of structured, if a text block has shown its value.
@@ -43,7 +44,7 @@ type page struct {
 func (p *page) add(part string) { p.parts = append(p.parts, part) }
 
 func (p *page) repaired(message, fix string) {
-	finding := model.Finding{Severity: model.SeverityError, Code: "result_repaired", Tool: p.Subject, Message: p.Masker.String(message), Fix: fix}
+	finding := model.Finding{Severity: model.SeverityError, Code: CodeRepaired, Tool: p.Subject, Message: p.Masker.String(message), Fix: fix}
 	const enough = 20
 	if len(p.findings) < enough && !slices.Contains(p.findings, finding) {
 		p.findings = append(p.findings, finding)
@@ -51,7 +52,7 @@ func (p *page) repaired(message, fix string) {
 }
 
 func (p *page) fits(text []byte) bool {
-	return len(text) <= p.InlineChars || len(text) <= utf8.UTFMax*p.InlineChars && utf8.RuneCount(text) <= p.InlineChars
+	return len(text) <= p.InlineChars || len(text)/utf8.UTFMax <= p.InlineChars && utf8.RuneCount(text) <= p.InlineChars
 }
 
 // text adds text below a heading, by way of an artifact if it is too long.
@@ -80,6 +81,7 @@ func (p *page) preview(text []byte, mimeType string) string {
 	if err != nil {
 		return fmt.Sprintf("%s\n[That is only the start of %d bytes. The rest could not be kept: %v]", head, len(text), err)
 	}
+	p.whole = artifact.ID
 	return fmt.Sprintf("%s\n[That is only the start of %d bytes. The whole is artifact %s, at %s. Use read_artifact to page or search it.]",
 		head, len(text), artifact.ID, artifact.Path)
 }
@@ -102,7 +104,7 @@ func (p *page) output() model.Output {
 	if !alreadyShort && len(text) > p.InlineChars && utf8.RuneCountInString(text) > p.InlineChars {
 		text = p.Masker.String(p.preview([]byte(whole), ""))
 	}
-	return model.Output{Text: cmp.Or(text, "(no content)"), Artifacts: p.artifacts}
+	return model.Output{Text: cmp.Or(text, "(no content)"), Artifacts: p.artifacts, Whole: p.whole}
 }
 
 // textType picks among plain text, Markdown and JSON, by what is declared or else by the look of the text.

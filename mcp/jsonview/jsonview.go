@@ -60,6 +60,23 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Strings yields the text of every string in v, at any depth, the names of members too.
+func (v Value) Strings() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := v; ; {
+			from := bytes.IndexByte(rest, '"')
+			if from < 0 {
+				return
+			}
+			end := stringEnd(rest, from)
+			if !yield(rest[from:end].Text()) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
 // Fields returns the members of an object that are not null, by name.
 func (v Value) Fields() map[string]Value {
 	fields := map[string]Value{}
@@ -79,6 +96,15 @@ func (v Value) Get(name string) Value {
 		}
 	}
 	return nil
+}
+
+// Depth counts the levels of objects and arrays in v. It is 0 for any other value.
+func (v Value) Depth() int {
+	if !v.IsObject() && !v.IsArray() {
+		return 0
+	}
+	_, deepest := nest(v)
+	return deepest
 }
 
 // Compact returns a copy of v without white space between its tokens, and nil for null.
@@ -124,7 +150,7 @@ func next(text []byte) (value, rest Value) {
 	case text[0] == '"':
 		end = stringEnd(text, 0)
 	case text[0] == '{' || text[0] == '[':
-		end = nestEnd(text)
+		end, _ = nest(text)
 	default:
 		if i := bytes.IndexAny(text, " \t\r\n,]}"); i >= 0 {
 			end = i
@@ -151,8 +177,8 @@ func stringEnd(text []byte, from int) int {
 	}
 }
 
-// nestEnd returns the offset after the object or array that text begins with.
-func nestEnd(text []byte) int {
+// nest returns the offset after the object or array that text begins with, and its deepest level.
+func nest(text []byte) (end, deepest int) {
 	depth := 0
 	for at := 0; at < len(text); at++ {
 		switch text[at] {
@@ -160,11 +186,12 @@ func nestEnd(text []byte) int {
 			at = stringEnd(text, at) - 1
 		case '{', '[':
 			depth++
+			deepest = max(deepest, depth)
 		case '}', ']':
 			if depth--; depth == 0 {
-				return at + 1
+				return at + 1, deepest
 			}
 		}
 	}
-	return len(text)
+	return len(text), deepest
 }

@@ -46,12 +46,19 @@ type Decision struct {
 // Last is what the latest connection showed.
 type Last struct {
 	// Entry is the [Digest] of the entry that made the connection.
-	Entry        string `json:"entry"`
-	Protocol     string `json:"protocolVersion,omitempty"`
-	HasResources bool   `json:"hasResources,omitempty"`
-	HasSkills    bool   `json:"hasSkills,omitempty"`
+	Entry        string  `json:"entry"`
+	Protocol     string  `json:"protocolVersion,omitempty"`
+	HasResources bool    `json:"hasResources,omitempty"`
+	Skills       []Skill `json:"skills,omitempty"`
 	// Definitions is nil where they are the pinned ones.
 	Definitions *Definitions `json:"definitions,omitempty"`
+}
+
+// Skill is what a model is told of a skill before it is loaded.
+type Skill struct {
+	Name        string `json:"name"`
+	URI         string `json:"uri"`
+	Description string `json:"description,omitempty"`
 }
 
 // Definitions are the texts by which a server steers a model.
