@@ -78,7 +78,7 @@ func put(document *jsonc.Document, id model.ServerID, entry model.Entry, replace
 		return err
 	}
 	if len(present) == 0 {
-		document.Set(dialect.NewServerPath(document.Root(), id.Name), entry)
+		document.Set(append(dialect.ServersPath(document.Root()), id.Name), entry)
 		return nil
 	}
 	update(document, present[len(present)-1], entry)

@@ -21,13 +21,13 @@ func (s *Store) AddRule(rule model.Rule) error {
 		return model.FaultUsage.Errorf("a rule needs deny, ask or allow, and a pattern such as mcp__github__get_*")
 	}
 	return s.edit(path, func(document *jsonc.Document) error {
-		addRule(document, rule)
+		addOnce(document, rulePath(document.Root(), rule.Effect), rule.Pattern, isText(rule.Pattern))
 		return nil
 	})
 }
 
-func addRule(document *jsonc.Document, rule model.Rule) (added bool) {
-	return addOnce(document, dialect.Spelled(document.Root(), dialect.KeyPermissions, string(rule.Effect)), rule.Pattern, isText(rule.Pattern))
+func rulePath(root jsonc.Node, effect model.Effect) []string {
+	return dialect.Spelled(root, dialect.KeyPermissions, string(effect))
 }
 
 // RemoveRule takes a rule out of its scope.
@@ -95,11 +95,10 @@ func (s *Store) removeItems(keys []string, match func(jsonc.Node) bool, scopes .
 	return removed, nil
 }
 
-func addOnce(document *jsonc.Document, path []string, item any, same func(jsonc.Node) bool) (added bool) {
-	if added = !slices.ContainsFunc(document.Root().Get(path...).Items(), same); added {
+func addOnce(document *jsonc.Document, path []string, item any, same func(jsonc.Node) bool) {
+	if !slices.ContainsFunc(document.Root().Get(path...).Items(), same) {
 		document.Append(path, item)
 	}
-	return added
 }
 
 func isText(wanted string) func(jsonc.Node) bool {

@@ -95,7 +95,7 @@ func (f fields) object(notes *[]string, context string) reader {
 func (f fields) unknown(context, name string, value jsonc.Node) []string {
 	suggestion := f.nearest(name)
 	isRemark := name == "" || strings.ContainsAny(name[:1], "$/#_") || slices.Contains([]string{"comment", "description"}, strings.ToLower(name))
-	switch note := fmt.Sprintf("unknown key %q is ignored", safe.Clip(context+name, 80)); {
+	switch note := Ignored(context + name); {
 	case isRemark, suggestion == "" && value.IsEmpty():
 		return nil
 	case suggestion == "":
@@ -104,6 +104,9 @@ func (f fields) unknown(context, name string, value jsonc.Node) []string {
 		return []string{fmt.Sprintf("%s; did you mean %q?", note, suggestion)}
 	}
 }
+
+// Ignored is the note on an unknown key that resembles no known one.
+func Ignored(key string) string { return fmt.Sprintf("unknown key %q is ignored", safe.Clip(key, 80)) }
 
 func (f fields) nearest(name string) string {
 	names := make([]string, len(f))

@@ -27,20 +27,14 @@ func Servers(root jsonc.Node) []Server {
 	return servers
 }
 
-// NewServerPath returns where one more server belongs: beside those that the file has.
-func NewServerPath(root jsonc.Node, server string) []string {
-	bare := false
+// ServersPath returns the object in which more servers belong: the one that the file has, else the standard one.
+func ServersPath(root jsonc.Node) []string {
 	for name, member := range root.Members() {
-		if isEntry(member) {
-			bare = true
-		} else if path, _ := serverList(name, member); path != nil {
-			return append(path, server)
+		if path, _ := serverList(name, member); path != nil && !isEntry(member) {
+			return path
 		}
 	}
-	if bare && root.Get(server).IsNull() {
-		return []string{server}
-	}
-	return []string{KeyServers, server}
+	return []string{KeyServers}
 }
 
 func serversIn(list jsonc.Node, path []string) []Server {

@@ -51,7 +51,7 @@ func (d *Document) set(path []string, wanted Node) {
 	case present.value == nil && !d.root.Get(parent...).IsObject():
 		d.Set(parent, map[string]json.RawMessage{name: wanted.JSON()})
 	case present.value == nil:
-		d.insert(d.root.Get(parent...), string(d.encode(name).JSON())+": ", wanted.JSON())
+		d.insert(d.root.Get(parent...), addition{d.label(name), wanted.JSON()})
 	case present.IsObject() && wanted.IsObject():
 		for name := range present.Members() {
 			if wanted.Get(name).value == nil {
@@ -66,12 +66,47 @@ func (d *Document) set(path []string, wanted Node) {
 	}
 }
 
-// Append adds an item to the array at path, which it makes if there is none.
-func (d *Document) Append(path []string, item any) {
-	if list := d.root.Get(path...); !list.IsArray() {
-		d.Set(path, []any{item})
-	} else if wanted := d.encode(item); d.err == nil {
-		d.insert(list, "", wanted.JSON())
+// Member is a name with a value, for [Document.Add].
+type Member struct {
+	Name  string
+	Value any
+}
+
+// Add puts new members at the end of the object at path, which it makes if
+// there is none. Unlike a [Document.Set] for each, it reads the text only once.
+func (d *Document) Add(path []string, members []Member) {
+	if len(members) == 0 {
+		return
+	}
+	if !d.root.Get(path...).IsObject() {
+		d.Set(path, struct{}{})
+	}
+	added := make([]addition, len(members))
+	for i, member := range members {
+		added[i] = addition{d.label(member.Name), d.encode(member.Value).JSON()}
+	}
+	if d.err == nil {
+		d.insert(d.root.Get(path...), added...)
+	}
+}
+
+func (d *Document) label(name string) string { return string(d.encode(name).JSON()) + ": " }
+
+// Append adds items to the array at path, which it makes if there is none.
+func (d *Document) Append(path []string, items ...any) {
+	if len(items) == 0 {
+		return
+	}
+	if !d.root.Get(path...).IsArray() {
+		d.Set(path, items)
+		return
+	}
+	added := make([]addition, len(items))
+	for i, item := range items {
+		added[i].value = d.encode(item).JSON()
+	}
+	if d.err == nil {
+		d.insert(d.root.Get(path...), added...)
 	}
 }
 

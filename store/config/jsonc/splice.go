@@ -34,30 +34,44 @@ func (n Node) children() []child {
 	return children
 }
 
-// insert adds a last child to container, laid out like the one before it.
-func (d *Document) insert(container Node, label string, value []byte) {
+// addition is a child to be: a member's name and colon, if it has them, and its JSON.
+type addition struct {
+	label string
+	value []byte
+}
+
+// insert adds children at the end of container, laid out like the one before them.
+func (d *Document) insert(container Node, additions ...addition) {
 	closing := container.value.EndOffset - 1
 	end := len(bytes.TrimRight(d.text[:closing], space)) // past any comments
 	children := container.children()
 	if len(children) == 0 {
 		outer, _ := d.indentAt(container.value.StartOffset)
-		inner := outer + d.indentUnit()
-		added := d.newline() + inner + label + d.layOut(value, inner) + d.newline() + outer
-		d.reparse(splice(d.text, end, closing, added))
+		d.reparse(splice(d.text, end, closing, d.lines(additions, outer+d.indentUnit())+d.newline()+outer))
 		return
 	}
 	last := children[len(children)-1]
-	indent, ownLine := d.indentAt(last.start)
-	if !ownLine {
-		d.reparse(splice(d.text, last.value.EndOffset, last.value.EndOffset, ", "+label+string(value)))
-		return
+	switch indent, ownLine := d.indentAt(last.start); {
+	case !ownLine:
+		var added strings.Builder
+		for _, a := range additions {
+			added.WriteString(", " + a.label + string(a.value))
+		}
+		d.reparse(splice(d.text, last.value.EndOffset, last.value.EndOffset, added.String()))
+	case last.value.AfterExtra != nil: // it has a trailing comma
+		d.reparse(splice(d.text, end, end, d.lines(additions, indent)+","))
+	default:
+		d.reparse(splice(splice(d.text, end, end, d.lines(additions, indent)), last.value.EndOffset, last.value.EndOffset, ","))
 	}
-	added := d.newline() + indent + label + d.layOut(value, indent)
-	if hasTrailingComma := last.value.AfterExtra != nil; hasTrailingComma {
-		d.reparse(splice(d.text, end, end, added+","))
-		return
+}
+
+// lines begins a line for each addition, with commas between them.
+func (d *Document) lines(additions []addition, indent string) string {
+	lines, unit, newline := make([]string, len(additions)), d.indentUnit(), d.newline()
+	for i, a := range additions {
+		lines[i] = newline + indent + a.label + layOut(a.value, indent, unit, newline)
 	}
-	d.reparse(splice(splice(d.text, end, end, added), last.value.EndOffset, last.value.EndOffset, ","))
+	return strings.Join(lines, ",")
 }
 
 // replace writes value over old, on one line if old was on one line.
@@ -66,7 +80,7 @@ func (d *Document) replace(old Node, value []byte) {
 	text := string(value)
 	if old.IsEmpty() || bytes.ContainsRune(d.text[from:to], '\n') {
 		indent, _ := d.indentAt(from)
-		text = d.layOut(value, indent)
+		text = layOut(value, indent, d.indentUnit(), d.newline())
 	}
 	d.reparse(splice(d.text, from, to, text))
 }
@@ -104,10 +118,10 @@ func splice(text []byte, from, to int, with string) []byte {
 	return slices.Concat(text[:from], []byte(with), text[to:])
 }
 
-func (d *Document) layOut(value []byte, indent string) string {
+func layOut(value []byte, indent, unit, newline string) string {
 	var laidOut bytes.Buffer
-	_ = json.Indent(&laidOut, value, indent, d.indentUnit()) // the value came from the encoder
-	return strings.ReplaceAll(laidOut.String(), "\n", d.newline())
+	_ = json.Indent(&laidOut, value, indent, unit) // the value came from the encoder
+	return strings.ReplaceAll(laidOut.String(), "\n", newline)
 }
 
 // indentAt returns the indentation of the line at offset, and whether nothing else comes before offset there.
