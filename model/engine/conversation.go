@@ -54,7 +54,7 @@ func (e *Engine) resume(id string) error {
 		}
 		id = stored[0].ID
 	}
-	if c := e.conversation.Load(); c != nil && c.session.ID() == id {
+	if c := e.conversation.Load(); c != nil && strings.HasPrefix(c.session.ID(), id) {
 		return nil
 	}
 	session, records, err := e.config.Sessions.Open(id)

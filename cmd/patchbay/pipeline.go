@@ -1,0 +1,55 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/store/config"
+)
+
+func (a *app) pipelineCommand() *cobra.Command {
+	run := a.pipelineTurn(&cobra.Command{
+		Use: "run NAME|FILE [key=value…]", Short: "Run a pipeline", Args: between(1, -1),
+		Example: "  patchbay pipeline run review-and-deploy template=prod-vpc", ValidArgsFunction: a.completePipelines,
+	}, func(args []string) model.Command { return model.RunPipeline{Name: args[0], Inputs: args[1:]} })
+
+	resume := a.pipelineTurn(&cobra.Command{
+		Use: "resume ID", Short: "Go on with a pipeline that stopped", Args: between(1, 1),
+		Example: "  patchbay pipeline resume k3x9 --yes", ValidArgsFunction: a.completeSessions,
+	}, func(args []string) model.Command {
+		a.resume = args[0]
+		return model.ResumePipeline{}
+	})
+
+	list := &cobra.Command{Use: "list", Short: "List the pipelines", Args: noArgs, Example: "  patchbay pipeline list"}
+	printer := a.printer(list)
+	list.RunE = func(*cobra.Command, []string) error {
+		files, err := a.pipelineFiles()
+		if err != nil {
+			return err
+		}
+		return printer().Pipelines(files)
+	}
+	return group("pipeline", "Run calls, model turns and confirmations from a file", run, resume, list)
+}
+
+func (a *app) pipelineTurn(cmd *cobra.Command, command func(args []string) model.Command) *cobra.Command {
+	var output outputFlags
+	output.register(cmd)
+	a.modelFlags(cmd.Flags())
+	yes := cmd.Flags().BoolP("yes", "y", false, "accept each confirmation; this allows no tool")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		prompter := a.prompter()
+		prompter.Yes = *yes
+		return a.runHeadless(cmd.Context(), command(args), output, prompter)
+	}
+	return cmd
+}
+
+func (a *app) pipelineFiles() ([]model.PipelineFile, error) {
+	workspace, err := a.locate("")
+	if err != nil {
+		return nil, err
+	}
+	return config.Pipelines{Workspace: workspace}.List()
+}
