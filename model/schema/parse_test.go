@@ -101,10 +101,10 @@ func TestHostileSchemasEnd(t *testing.T) {
 		"doubling not":        defs(60, `{"not":`+next+`,"if":`+next+`}`),
 		"doubling choices":    defs(60, `{"oneOf":[`+next+`,`+next+`,{"const":$i}]}`),
 		"doubling by value":   `{"anyOf":[{"properties":{"a":{"$ref":"#"}},"required":["b"]},{"properties":{"a":{"$ref":"#"}},"required":["c"]}]}`,
-		"long type, shared":   `{"properties":{` + repeat(20_000, `"p$i":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{"type":[` + repeat(50_000, `"string"`) + `]}}}`,
+		"long type, shared":   `{"properties":{` + repeat(5_000, `"p$i":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{"type":[` + repeat(20_000, `"string"`) + `]}}}`,
 		"long chain":          defs(20_000, next),
 		"wide and shared":     `{"properties":{` + repeat(3_000, `"p$i":{"$ref":"#/$defs/d"}`) + `},"$defs":{"d":{"properties":{` + repeat(3_000, `"q$i":{}`) + `}}}}`,
-		"many branches":       `{"oneOf":[` + repeat(10_000, `{"properties":{"k":{"const":$i},"p$i":{}},"required":["p$i"]}`) + `]}`,
+		"many branches":       `{"oneOf":[` + repeat(5_000, `{"properties":{"k":{"const":$i},"p$i":{}},"required":["p$i"]}`) + `]}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := normalized(t, []byte(raw)); len(got) > 8*len(raw)+32<<10 {

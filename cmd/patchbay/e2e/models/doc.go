@@ -1,0 +1,2 @@
+// Package models tests the built binary against each model API.
+package models
