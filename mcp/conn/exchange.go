@@ -110,7 +110,7 @@ func (s *session) Unanswered(ctx context.Context) {
 
 // Sending implements [transport.Peer].
 func (s *session) Sending(ctx context.Context, message []byte) func(error) {
-	envelope, _ := transport.SplitEnvelope(message)
+	envelope := transport.SplitEnvelope(message)
 	frame := model.Frame{Direction: model.Sent, Kind: model.FrameNotification, Method: envelope.Method.Text()}
 	x := exchangeIn(ctx)
 	switch {

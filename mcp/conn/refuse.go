@@ -58,9 +58,7 @@ var trailingID = sync.OnceValue(func() *regexp.Regexp {
 
 // refuseOversize fails the request whose answer is too large, of which only the ends were kept.
 func (s *session) refuseOversize(a arrival, tail []byte) {
-	if bytes.HasPrefix(a.data, []byte("{")) {
-		a.Envelope, _ = transport.SplitEnvelope(a.data)
-	}
+	a.Envelope = transport.SplitEnvelope(a.data)
 	if found := trailingID().FindSubmatch(tail); a.ID == nil && found != nil {
 		a.ID = found[1]
 	}

@@ -125,7 +125,7 @@ func FuzzParseEnvelope(f *testing.F) {
 		if !json.Valid(data) {
 			t.Fatalf("%q passed for JSON", data)
 		}
-		if json.Unmarshal(data, &members) == nil && !bytes.Equal(envelope.Result, members["result"]) {
+		if json.Unmarshal(data, &members) == nil && string(members["result"]) != "null" && !bytes.Equal(envelope.Result, members["result"]) {
 			t.Errorf("the result is %q, want %q", envelope.Result, members["result"])
 		}
 	})

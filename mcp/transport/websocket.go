@@ -27,6 +27,7 @@ func openWebSocket(ctx context.Context, config Config, target *url.URL) (link, e
 		conn.SetReadLimit(-1) // receive has the limit, and survives it
 		return &socket{conn: conn}, nil
 	case response != nil && response.StatusCode != http.StatusSwitchingProtocols:
+		response.Request.URL = target // as the user wrote it, not as http
 		return nil, config.refused(response)
 	}
 	return nil, explainFailure(ctx, target, err)

@@ -1,0 +1,2 @@
+// Package servers tests the built binary against real MCP servers, on every transport.
+package servers
