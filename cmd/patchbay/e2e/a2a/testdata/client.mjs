@@ -54,5 +54,5 @@ const cancelled = await stream('dawdle', {contextId}, async event => {
 });
 assert.equal(cancelled.state, TaskState.TASK_STATE_CANCELED);
 
-const {tasks} = await client.listTasks({contextId, status: TaskState.TASK_STATE_UNSPECIFIED}, authorised);
+const {tasks} = await client.listTasks({contextId}, authorised);
 assert.deepEqual(tasks.map(t => t.id), [cancelled.ids.taskId, drawn.id, permission.ids.taskId, worked.ids.taskId]);

@@ -1,0 +1,139 @@
+//go:build unix
+
+package acp_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e"
+	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/acp"
+	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/frontends"
+	"github.com/patchbay-mcp/patchbay/model"
+)
+
+func start(t *testing.T, home *e2e.Home, args ...string) (context.Context, *acp.Client) {
+	ctx, cancel := context.WithTimeout(t.Context(), e2e.Patience)
+	t.Cleanup(cancel)
+	client, err := acp.Start(ctx, home.Command(append([]string{"acp"}, args...)...), acp.Options{})
+	frontends.Must(t, err)
+	t.Cleanup(func() { frontends.Must(t, client.Close()) })
+	return ctx, client
+}
+
+// reviewer is a real server that writes down its process id. Running reports whether that process exists.
+func reviewer(t *testing.T, name string) (_ sdk.McpServer, running func() bool) {
+	file := filepath.Join(t.TempDir(), "pid")
+	return acp.Stdio(name, "sh", "-c", `echo $$ > "$0"; exec patchbay demo serve reviewer`, file), func() bool {
+		text, _ := os.ReadFile(file)
+		pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+		return err == nil && syscall.Kill(pid, 0) == nil
+	}
+}
+
+// commands waits for a session's servers, and returns the commands that it was offered last.
+func commands(ctx context.Context, t *testing.T, client *acp.Client, session sdk.SessionId) (names string) {
+	_, err := client.Say(ctx, session, "hello")
+	frontends.Must(t, err)
+	for _, update := range client.Updates(session) {
+		if offered := update.AvailableCommandsUpdate; offered != nil {
+			names = ""
+			for _, command := range offered.AvailableCommands {
+				names += command.Name + " "
+			}
+		}
+	}
+	return names
+}
+
+func TestEachSessionHasItsOwnServers(t *testing.T) {
+	t.Parallel()
+	home := frontends.NewHome(t)
+	home.AddServer("users", model.Entry{Command: "patchbay", Args: []string{"demo", "serve", "reviewer"}})
+	home.Write(".mcp.json", `{"mcpServers":{"projects":{"command":"patchbay","args":["demo","serve","reviewer"]}}}`)
+	ctx, client := start(t, home, "--debug")
+	server, running := reviewer(t, "editors")
+	here, err := client.Open(ctx, home.Project, server)
+	frontends.Must(t, err)
+	elsewhere, err := client.Open(ctx, t.TempDir())
+	frontends.Must(t, err)
+
+	frontends.Must(t, client.Await(ctx, "patchbay mcp approve projects"))
+	home.MustRun("mcp", "approve", "projects")
+	frontends.Must(t, client.Await(ctx, "mcp__projects__audit"))
+	frontends.Expect(t, commands(ctx, t, client, here), "mcp__editors__audit", "mcp__users__audit", "$mcp__users__checklist")
+	if got := commands(ctx, t, client, elsewhere); !strings.Contains(got, "mcp__users__") || strings.Contains(got, "editors") || strings.Contains(got, "projects") {
+		t.Errorf("the other session has %s", got)
+	}
+	turn, err := client.Say(ctx, here, "/mcp__editors__audit template=prod-vpc")
+	frontends.Must(t, err)
+	frontends.Expect(t, turn.Updates.Text(), "Review the prod-vpc template")
+
+	if !running() {
+		t.Fatal("the session's server does not run")
+	}
+	_, err = client.CloseSession(ctx, sdk.CloseSessionRequest{SessionId: here})
+	frontends.Must(t, err)
+	e2e.Eventually(t, "the session's server ends", func() bool { return !running() })
+	for line := range strings.Lines(client.Output()) {
+		if !strings.HasPrefix(line, `{"jsonrpc":"2.0"`) {
+			t.Errorf("stdout has %q", line)
+		}
+	}
+}
+
+func TestRemoteSessionServers(t *testing.T) {
+	t.Parallel()
+	const key = "Bearer a-key-from-the-editor"
+	server := mcp.NewServer(&mcp.Implementation{Name: "remote"}, nil)
+	server.AddPrompt(&mcp.Prompt{Name: "greet", Description: "It was sent " + key}, nil)
+	choose := func(*http.Request) *mcp.Server { return server }
+	handlers := map[string]http.Handler{"/http": mcp.NewStreamableHTTPHandler(choose, nil), "/sse": mcp.NewSSEHandler(choose, nil)}
+	remote := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if handler := handlers[r.URL.Path]; handler != nil && r.Header.Get("Authorization") == key {
+			handler.ServeHTTP(w, r)
+		} else {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+	}))
+	t.Cleanup(remote.Close)
+
+	home := frontends.NewHome(t)
+	ctx, client := start(t, home)
+	headers := []sdk.HttpHeader{{Name: "Authorization", Value: key}}
+	session, err := client.Open(ctx, home.Project,
+		sdk.McpServer{Http: &sdk.McpServerHttpInline{Type: "http", Name: "new", Url: remote.URL + "/http", Headers: headers}},
+		sdk.McpServer{Sse: &sdk.McpServerSseInline{Type: "sse", Name: "old", Url: remote.URL + "/sse", Headers: headers}})
+	frontends.Must(t, err)
+	frontends.Expect(t, commands(ctx, t, client, session), "mcp__new__greet", "mcp__old__greet")
+	stored := home.Finish(home.Program("grep", "-r", "a-key-from", home.Dir)).Stdout
+	if strings.Contains(client.Output()+stored, "a-key-from") {
+		t.Errorf("the header's value was shown or stored:\n%s%s", stored, client.Output())
+	}
+}
+
+func TestSIGTERM(t *testing.T) {
+	t.Parallel()
+	home := frontends.NewHome(t)
+	ctx, client := start(t, home)
+	server, running := reviewer(t, "editors")
+	session, err := client.Open(ctx, home.Project, server)
+	frontends.Must(t, err)
+	frontends.Expect(t, commands(ctx, t, client, session), "mcp__editors__audit")
+
+	frontends.Must(t, client.Process.Process.Signal(syscall.SIGTERM))
+	<-client.Done()
+	frontends.Must(t, client.Close())
+	e2e.Eventually(t, "the session's server ends", func() bool { return !running() })
+	frontends.Expect(t, home.MustRun("-p", "again", "--resume", string(session)).Stdout, "hello again")
+}
