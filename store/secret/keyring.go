@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/zalando/go-keyring"
@@ -19,6 +20,8 @@ const (
 	keyringPatience = 5 * time.Second
 )
 
+var errMute = errors.New("it does not answer, and may be locked")
+
 // backend is the part of a keyring that a vault uses.
 type backend interface {
 	Get(service, account string) (string, error)
@@ -30,6 +33,7 @@ type backend interface {
 type vault struct {
 	backend backend
 	account string
+	overdue atomic.Int32 // accesses that were given up and have not ended
 }
 
 func systemVault(env model.Environment, account string) *vault {
@@ -40,22 +44,22 @@ func systemVault(env model.Environment, account string) *vault {
 }
 
 func (v *vault) get() ([]byte, error) {
-	secret, err := patiently(func() (string, error) { return v.backend.Get(service, v.account) })
+	secret, err := v.patiently(func() (string, error) { return v.backend.Get(service, v.account) })
 	if errors.Is(err, keyring.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
-		return nil, fmt.Errorf("read the system keyring: %w", err)
+		return nil, fmt.Errorf("system keyring: %w", err)
 	}
 	return []byte(secret), nil
 }
 
 func (v *vault) set(secret []byte) error {
-	_, err := patiently(func() (string, error) { return "", v.backend.Set(service, v.account, string(secret)) })
+	_, err := v.patiently(func() (string, error) { return "", v.backend.Set(service, v.account, string(secret)) })
 	return err
 }
 
 func (v *vault) delete() error {
-	_, err := patiently(func() (string, error) { return "", v.backend.Delete(service, v.account) })
+	_, err := v.patiently(func() (string, error) { return "", v.backend.Delete(service, v.account) })
 	if err != nil && !errors.Is(err, keyring.ErrNotFound) {
 		return fmt.Errorf("the sign-in is forgotten, but its item %q is still in the system keyring; remove it there: %w", v.account, err)
 	}
@@ -63,7 +67,11 @@ func (v *vault) delete() error {
 }
 
 // patiently gives up on an access that takes too long, since none can be cancelled.
-func patiently(access func() (string, error)) (string, error) {
+// Until that one ends, others fail at once.
+func (v *vault) patiently(access func() (string, error)) (string, error) {
+	if v.overdue.Load() > 0 {
+		return "", errMute
+	}
 	type outcome struct {
 		value string
 		err   error
@@ -77,7 +85,12 @@ func patiently(access func() (string, error)) (string, error) {
 	case result := <-done:
 		return result.value, result.err
 	case <-time.After(keyringPatience):
-		return "", fmt.Errorf("no answer in %v; unlock it", keyringPatience)
+		v.overdue.Add(1)
+		go func() {
+			<-done
+			v.overdue.Add(-1)
+		}()
+		return "", errMute
 	}
 }
 

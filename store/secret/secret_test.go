@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/zalando/go-keyring"
 	"pgregory.net/rapid"
@@ -124,12 +125,21 @@ func TestMuteKeyringIsGivenUp(t *testing.T) {
 		slot, fake := newSlot(t)
 		save(t, slot, `"first"`)
 		fake.mute = make(chan struct{})
-		defer close(fake.mute)
-		if _, err := slot.Load(); err == nil || !strings.Contains(err.Error(), "unlock it") {
-			t.Errorf("load: %v", err)
+		start := time.Now()
+		for range 3 {
+			if _, err := slot.Load(); !errors.Is(err, errMute) || time.Since(start) != keyringPatience {
+				t.Errorf("load: %v after %v", err, time.Since(start))
+			}
 		}
 		save(t, slot, token)
 		wantSecret(t, slot, token)
+
+		close(fake.mute)
+		synctest.Wait()
+		fake.mute = nil
+		if err := slot.Delete(t.Context()); err != nil || len(fake.items) != 0 {
+			t.Errorf("once it answers again, delete gives %v and leaves %v", err, fake.items)
+		}
 	})
 }
 
