@@ -3,6 +3,7 @@ package picture
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"image"
 	"image/color"
@@ -22,6 +23,7 @@ const thumbnailSide = 200
 
 // Thumbnail decodes a PNG, JPEG or GIF and shrinks it. It is slow, so keep it off the update loop.
 func Thumbnail(data []byte) (image.Image, error) {
+	data = withoutMetadata(data)
 	config, _, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return nil, fmt.Errorf("read the image: %w", err)
@@ -34,6 +36,25 @@ func Thumbnail(data []byte) (image.Image, error) {
 		return nil, fmt.Errorf("decode the image: %w", err)
 	}
 	return shrink(whole, thumbnailSide, thumbnailSide), nil
+}
+
+// withoutMetadata drops the chunks of a PNG that do not bear on its pixels. Viewers
+// ignore damage in them, which real servers' images have, and Go's decoder does not.
+func withoutMetadata(data []byte) []byte {
+	const signature, framing, ancillary = "\x89PNG\r\n\x1a\n", 12, 0x20
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	kept := []byte(signature)
+	for len(rest) >= framing {
+		size := min(uint64(binary.BigEndian.Uint32(rest))+framing, uint64(len(rest)))
+		if kind := rest[4:8]; kind[0]&ancillary == 0 || string(kind) == "tRNS" {
+			kept = append(kept, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return kept
 }
 
 // Draw fits an image into so many cells, two pixels to a cell. It never enlarges one.

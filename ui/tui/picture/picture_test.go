@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"image/gif"
+	"image/png"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,32 @@ func TestDrawPairsRowsAndLeavesTransparencyAlone(t *testing.T) {
 	if got := picture.Draw(source, 3, 10); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+}
+
+// damaged returns a PNG of 2x2 with a text chunk whose checksum is wrong.
+func damaged(t testing.TB) []byte {
+	var file bytes.Buffer
+	if err := png.Encode(&file, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
+		t.Fatal(err)
+	}
+	const afterHeader = 33
+	return slices.Insert(file.Bytes(), afterHeader, []byte("\x00\x00\x00\x01tEXtx0000")...)
+}
+
+func TestThumbnailIgnoresDamagedMetadata(t *testing.T) {
+	if thumbnail, err := picture.Thumbnail(damaged(t)); err != nil || thumbnail.Bounds().Dx() != 2 {
+		t.Errorf("got %v, %v", thumbnail, err)
+	}
+}
+
+func FuzzThumbnailFits(f *testing.F) {
+	f.Add(damaged(f))
+	f.Add([]byte("\x89PNG\r\n\x1a\n\xff\xff\xff\xffIHDR0000"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if thumbnail, err := picture.Thumbnail(data); err == nil && len(picture.Draw(thumbnail, 20, 5)) > 5 {
+			t.Error("the preview is too tall")
+		}
+	})
 }
 
 func TestThumbnailRefusesAHugeImage(t *testing.T) {

@@ -66,7 +66,7 @@ func TestConversationWithServerEverything(t *testing.T) {
 				t.Fatalf("the stored images are %v", stored)
 			}
 			data, _ := os.ReadFile(stored[0])
-			if _, err := png.Decode(strings.NewReader(string(data))); err != nil {
+			if _, err := png.DecodeConfig(strings.NewReader(string(data))); err != nil {
 				t.Errorf("the artifact is no PNG: %v", err)
 			}
 		})
