@@ -20,6 +20,7 @@ import (
 	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/acp"
 	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/frontends"
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/llm/llmtest"
 )
 
 func start(t *testing.T, home *e2e.Home, args ...string) (context.Context, *acp.Client) {
@@ -136,4 +137,31 @@ func TestSIGTERM(t *testing.T) {
 	frontends.Must(t, client.Close())
 	e2e.Eventually(t, "the session's server ends", func() bool { return !running() })
 	frontends.Expect(t, home.MustRun("-p", "again", "--resume", string(session)).Stdout, "hello again")
+}
+
+func TestOnlyTheClientOpensAURL(t *testing.T) {
+	t.Parallel()
+	home := e2e.NewHome(t)
+	endpoint := llmtest.New(t, llmtest.Replies(llmtest.Call("mcp__deployer__approve_budget", `{"name":"prod-vpc"}`), llmtest.Reply{Text: "Done."}))
+	browser := home.Write("browser", "#!/bin/sh\ntouch \"$0.opened\"\n")
+	frontends.Must(t, os.Chmod(browser, 0o700))
+	home.Env = append(append(home.Env, endpoint.Env(model.APIChat)...), "BROWSER="+browser)
+	visit := func(_ context.Context, request sdk.CreateElicitationRequest) sdk.CreateElicitationResponse {
+		if page, err := http.Get(request.Url.Url); err == nil {
+			_ = page.Body.Close()
+		}
+		return acp.Accept(nil)
+	}
+	client, err := acp.Start(t.Context(), home.Command("acp"), acp.Options{Choose: acp.Always("accept"), Elicit: visit})
+	frontends.Must(t, err)
+	session, err := client.Open(t.Context(), home.Project, acp.Stdio("deployer", "patchbay", "demo", "serve", "deployer"))
+	frontends.Must(t, err)
+	_, err = client.Say(t.Context(), session, "approve the budget")
+	frontends.Must(t, err)
+	frontends.Must(t, client.Close())
+
+	frontends.Expect(t, client.Output(), `"mode":"url"`, "The budget of prod-vpc is approved.", "elicitation/complete")
+	if _, err := os.Stat(browser + ".opened"); err == nil {
+		t.Error("patchbay opened the page as well")
+	}
 }
