@@ -58,8 +58,9 @@ func (c *Client) identify(ctx context.Context, issuer *oauthex.AuthServerMeta, d
 	return client, nil
 }
 
+// preferredMethod puts Basic last, since providers disagree on whether the form must then name the client too.
 func preferredMethod(supported []string) string {
-	for _, method := range []string{methodNone, methodBasic, methodPost} {
+	for _, method := range []string{methodNone, methodPost, methodBasic} {
 		if slices.Contains(supported, method) {
 			return method
 		}

@@ -97,6 +97,16 @@ func TestNoRegistrationEndpointAndAnExactRedirect(t *testing.T) {
 	}
 }
 
+func TestProviderThatOffersBasicButNeedsTheClientInTheForm(t *testing.T) {
+	w := newWorld(t, oauthtest.Options{SecretInForm: true})
+	w.works(w.signedIn())
+	w.wantCount(grantCode, 1)
+
+	w = newWorld(t, oauthtest.Options{SecretInForm: true, Client: &oauthtest.Client{ID: "robot", Secret: "secret"}})
+	w.config.Launch.Expanded.OAuth, w.config.Launch.ClientSecret = &model.OAuth{ClientID: "robot", Grant: grantClientCredentials}, "secret"
+	w.works(w.start())
+}
+
 func TestPastedCallback(t *testing.T) {
 	_, taken := occupyPort(t)
 	for hint, options := range map[string]*model.OAuth{

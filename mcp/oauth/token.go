@@ -96,12 +96,12 @@ func (c *Client) authenticate(request *clientcredentials.Config, l login) error 
 		}
 		request.ClientSecret = c.config.Launch.ClientSecret
 	}
-	switch methods := l.Client.Methods; {
+	switch basic, post := slices.Contains(l.Client.Methods, methodBasic), slices.Contains(l.Client.Methods, methodPost); {
 	case request.ClientSecret == "":
-	case slices.Contains(methods, methodBasic):
-		request.AuthStyle = oauth2.AuthStyleInHeader
-	case !slices.Contains(methods, methodPost):
+	case basic == post: // which of them this client is registered for is not known
 		request.AuthStyle = oauth2.AuthStyleAutoDetect
+	case basic:
+		request.AuthStyle = oauth2.AuthStyleInHeader
 	}
 	return nil
 }

@@ -36,10 +36,13 @@ func (p *Provider) register(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.counts["register"]++
-	client := Client{ID: rand.Text(), Secret: p.mint("secret"), RedirectURI: wish.RedirectURIs[0]}
+	client := Client{ID: rand.Text(), RedirectURI: wish.RedirectURIs[0]}
+	if wish.TokenEndpointAuthMethod != "none" {
+		client.Secret = p.mint("secret")
+	}
 	p.clients[client.ID] = client
 	Reply(w, http.StatusCreated, map[string]string{
-		"client_id": client.ID, "client_secret": client.Secret, "token_endpoint_auth_method": "client_secret_basic",
+		"client_id": client.ID, "client_secret": client.Secret, "token_endpoint_auth_method": wish.TokenEndpointAuthMethod,
 	})
 }
 
@@ -94,11 +97,14 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *Provider) identify(r *http.Request) (id string, proved bool) {
-	if id, secret, ok := r.BasicAuth(); ok {
+	if id, secret, ok := r.BasicAuth(); ok && !p.options.SecretInForm {
 		return id, secret != "" && url.QueryEscape(p.clients[id].Secret) == secret
 	}
 	id = r.PostFormValue("client_id")
 	client, known := p.clients[id]
+	if p.options.SecretInForm {
+		return id, known && client.Secret == r.PostFormValue("client_secret")
+	}
 	if client.Key == nil {
 		return id, known && client.Secret == ""
 	}

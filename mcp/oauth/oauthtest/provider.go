@@ -30,6 +30,8 @@ type Options struct {
 	ExpiresIn int
 	// Scope is what a token needs; "read" if empty.
 	Scope string
+	// SecretInForm offers both ways to send a client secret, but takes only a form that names the client.
+	SecretInForm bool
 	// Refuse makes the person decline.
 	Refuse bool
 	// Intercept sees each request to either server first, and reports whether it answered.
@@ -186,6 +188,9 @@ func (p *Provider) Metadata() map[string]any {
 		"issuer": p.Issuer, "authorization_endpoint": p.Issuer + "/authorize", "token_endpoint": p.Issuer + "/token",
 		"code_challenge_methods_supported": []string{"S256"}, "authorization_response_iss_parameter_supported": true,
 		"token_endpoint_auth_methods_supported": []string{"client_secret_basic", "private_key_jwt"},
+	}
+	if p.settings().SecretInForm {
+		metadata["token_endpoint_auth_methods_supported"] = []string{"client_secret_basic", "client_secret_post"}
 	}
 	if p.settings().Client == nil {
 		metadata["registration_endpoint"] = p.Issuer + "/register"
