@@ -19,6 +19,8 @@ const (
 	withoutTabNames
 )
 
+const maxFolderWidth = 24
+
 func (m *Model) header() string {
 	t := m.env.Theme
 	for cuts := 0; ; cuts++ {
@@ -41,6 +43,9 @@ func (m *Model) folder() string {
 	folder := workspace.Root
 	if below, err := filepath.Rel(workspace.Env.Get("HOME"), folder); err == nil && filepath.IsLocal(below) {
 		folder = filepath.Join("~", below)
+	}
+	if kit.Width(folder) > maxFolderWidth {
+		folder = filepath.Join("…", filepath.Base(folder))
 	}
 	return safe.Line(folder)
 }

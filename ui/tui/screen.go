@@ -75,8 +75,8 @@ func (m *Model) body(height int) (body kit.Block) {
 
 func (m *Model) frame(dialog kit.Dialog, height int) kit.Block {
 	width := m.width
-	if width >= kit.SplitWidth {
-		width = min(width-6, maxDialogWidth)
+	if width > kit.SplitWidth { // a narrower margin would show only slivers of the view
+		width = min(max(width-12, kit.SplitWidth), maxDialogWidth)
 	}
 	if dialog == kit.Dialog(m.questions) {
 		return m.questions.Pane(width, height)

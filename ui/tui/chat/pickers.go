@@ -46,7 +46,7 @@ func (v *View) pickModel() {
 	option := func(ref string) kit.Option {
 		return kit.Option{Label: ref, Aside: current(ref == chosen.Ref), Pick: func() { v.useModel(ref) }}
 	}
-	const ifNone = "No provider lists a model. Type PROVIDER/NAME, or start again with a key such as ANTHROPIC_API_KEY or OPENAI_API_KEY set, or with Ollama running."
+	const ifNone = "You can also type any model as PROVIDER/NAME, such as ollama/qwen3."
 	pickLater(v.env, "Model", ifNone, v.env.Engine.Models, option).Other = func(typed string) (kit.Option, bool) {
 		other := option(typed)
 		other.Detail = "as typed"

@@ -23,7 +23,7 @@ func Review(t *theme.Theme, review model.Review, width int) (lines []string) {
 		lines = append(lines, Hang(t.Muted.Render(Fit(label, labelWidth)), Spaces(labelWidth), Break(value, width-labelWidth))...)
 	}
 	if review.Sandbox != nil {
-		lines = append(lines, Field(t, "Sandboxed", Sandbox(review.Sandbox), labelWidth, width)...)
+		lines = append(lines, Field(t, "Sandbox", "if chosen, "+Sandbox(review.Sandbox), labelWidth, width)...)
 	}
 	if diff != "" {
 		lines = append(lines, "", t.Warn.Render("! Changed since it was approved"))

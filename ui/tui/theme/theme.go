@@ -51,18 +51,19 @@ type Theme struct {
 	Code, Keyword, Name, Text, Number, Comment Style // inline code, then syntax
 }
 
+// palette has pure greys, since tinted ones turn garish on a terminal of 256 colours.
 type palette struct {
 	muted, border, accent, good, warn, bad, violet, teal, selected, onChip string
 }
 
 // Dark is for a dark background.
 func Dark() *Theme {
-	return rich(palette{"#8b93a7", "#464d63", "#7aa7ff", "#8fd18a", "#e8bb6b", "#f47f8a", "#c9a2f5", "#6fd0cf", "#2a3350", "#12151f"})
+	return rich(palette{"#949494", "#4e4e4e", "#7aa7ff", "#8fd18a", "#e8bb6b", "#f47f8a", "#c9a2f5", "#6fd0cf", "#303030", "#121212"})
 }
 
 // Light is for a light background.
 func Light() *Theme {
-	return rich(palette{"#626a7a", "#bcc2ce", "#2256c9", "#1c7733", "#8f5d00", "#c02535", "#7a3bc0", "#0a7276", "#dce6fa", "#ffffff"})
+	return rich(palette{"#626262", "#bcbcbc", "#2256c9", "#1c7733", "#8f5d00", "#c02535", "#7a3bc0", "#0a7276", "#e4e4e4", "#ffffff"})
 }
 
 // Basic uses the terminal's own sixteen colours, on any background.
@@ -90,7 +91,7 @@ func rich(p palette) *Theme {
 	t.Muted, t.Border, t.Comment = foreground(p.muted), foreground(p.border), foreground(p.muted)
 	t.Selected = background(p.selected)
 	t.Chip = background(p.accent) + foreground(p.onChip) + t.Strong
-	t.Match = background("#f0c674") + foreground("#12151f")
+	t.Match = background("#f0c674") + foreground("#121212")
 	t.Alert = t.Match + t.Strong
 	return t
 }

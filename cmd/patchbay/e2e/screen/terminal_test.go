@@ -67,11 +67,14 @@ func TestEditorPasteAndCopy(t *testing.T) {
 	}
 }
 
-func TestFirstStartSavesAModel(t *testing.T) {
+func TestFirstStartAddsAServerAndSavesAModel(t *testing.T) {
 	home, _ := withModel(t, llmtest.Reply{Text: "Hello there."})
 	home.Env = append(home.Env, "PATCHBAY_MODEL=")
 	term := screen.Start(t, home.Command(), 80, 24)
 	term.See("Choose a model")
+	term.Type(screen.Tab, screen.Enter, "templates", screen.Tab, "patchbay demo serve catalog", screen.Ctrl('s'))
+	term.See("● connected")
+	term.Type(screen.Alt('1'), screen.Esc)
 	term.Type("hello", screen.Enter, "openai/fake", screen.Enter)
 	term.See("is now the default", "fake · default")
 	term.Type(screen.Enter)
