@@ -82,12 +82,6 @@ func (h *Host) SetModel(ref string) error { return h.edited(h.config.Store.SetMo
 
 // Import adds the servers of other hosts: those of one file, or with none all that are found.
 func (h *Host) Import(file string, dryRun bool) (model.ImportReport, error) {
-	importer, ok := any(h.config.Store).(interface {
-		Import(string, bool) (model.ImportReport, error)
-	})
-	if !ok {
-		return model.ImportReport{}, errors.New("this build cannot import")
-	}
-	report, err := importer.Import(file, dryRun)
+	report, err := h.config.Store.Import(file, dryRun)
 	return report, h.edited(err)
 }

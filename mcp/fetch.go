@@ -20,6 +20,8 @@ import (
 const (
 	// maxListWait bounds a refresh of the tools, and how long the other lists may take after the tools.
 	maxListWait = 10 * time.Second
+	// maxItemWarnings is how many faults of one list get a warning of their own.
+	maxItemWarnings = 8
 
 	codeListFailed = "list_failed"
 )
@@ -101,15 +103,24 @@ func read[T any](ctx context.Context, f *fetcher, list conn.List, parse func(*li
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.warnings = append(f.warnings, got.Warnings...)
-	for _, finding := range reader.Findings {
-		f.warnings = append(f.warnings, model.Warning{Code: finding.Code, Message: fmt.Sprintf(
-			"%s: %s; its author should %s", f.link.name(), finding.Message, finding.Fix)})
-	}
+	f.warnings = append(f.warnings, itemWarnings(f.link.name(), list, reader.Findings)...)
 	for _, warning := range got.Warnings {
 		reader.Findings = append(reader.Findings, listFinding(warning))
 	}
 	f.findings[list] = reader.Findings
 	return true
+}
+
+// itemWarnings names the first few faults of a list, and counts the rest.
+func itemWarnings(server string, list conn.List, findings []model.Finding) (warnings []model.Warning) {
+	for i, finding := range findings {
+		if i == maxItemWarnings {
+			return append(warnings, model.Warning{Code: finding.Code, Message: fmt.Sprintf(
+				"%s has %d more faults in its list of %s; `patchbay mcp lint %[1]s` names them all", server, len(findings)-i, list)})
+		}
+		warnings = append(warnings, model.Warning{Code: finding.Code, Message: fmt.Sprintf("%s: %s; its author should %s", server, finding.Message, finding.Fix)})
+	}
+	return warnings
 }
 
 func listFinding(warning model.Warning) model.Finding {
