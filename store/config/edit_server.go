@@ -18,9 +18,6 @@ func (s *Store) PutServer(scope model.Scope, name string, entry model.Entry, rep
 	if err := checkName(name); err != nil {
 		return model.FaultUsage.Errorf("%w", err)
 	}
-	if err := s.checkEntry(entry); err != nil {
-		return model.FaultUsage.Errorf("server %q is not stored: %w", name, err)
-	}
 	return s.locked(func() error {
 		id, err := s.idFor(scope, name)
 		if err != nil {
@@ -30,15 +27,12 @@ func (s *Store) PutServer(scope model.Scope, name string, entry model.Entry, rep
 		if err != nil {
 			return err
 		}
-		return rewrite(path, func(document *jsonc.Document) error { return put(document, id, entry, replace) })
+		return rewrite(path, func(document *jsonc.Document) error { return s.put(document, id, entry, replace) })
 	})
 }
 
 // checkEntry refuses what could never start. A variable that is unset now may be set later.
 func (s *Store) checkEntry(entry model.Entry) error {
-	if err := dialect.Check(entry); err != nil {
-		return err
-	}
 	if _, err := readBack(entry); err != nil {
 		return err
 	}
@@ -58,7 +52,7 @@ func readBack(entry model.Entry) (jsonc.Node, error) {
 	return node, err
 }
 
-func put(document *jsonc.Document, id model.ServerID, entry model.Entry, replace bool) error {
+func (s *Store) put(document *jsonc.Document, id model.ServerID, entry model.Entry, replace bool) error {
 	present := entriesOf(document.Root(), id)
 	if len(present) > 0 && !replace {
 		return model.FaultUsage.Errorf("server %q already exists in %s scope; remove it first, or choose another name", id.Name, id.Scope)
@@ -76,6 +70,9 @@ func put(document *jsonc.Document, id model.ServerID, entry model.Entry, replace
 	entry, err := unredact(entry, stored)
 	if err != nil {
 		return err
+	}
+	if err := s.checkEntry(entry); err != nil {
+		return model.FaultUsage.Errorf("server %q is not stored: %w", id.Name, err)
 	}
 	if len(present) == 0 {
 		document.Set(append(dialect.ServersPath(document.Root()), id.Name), entry)

@@ -101,9 +101,10 @@ func (im *importer) usualFiles() []foreign.File {
 // identify takes a file for a checkout's if it is in a repository or named as a
 // project's, unless it is where a host keeps the user's own.
 func (im *importer) identify(path string) foreign.File {
-	for _, file := range im.userFiles() {
-		// Only the home folder's links are followed: a checkout's link to such a file is still the checkout's.
-		if home, err := filepath.EvalSymlinks(homeDir(im.w.Env)); file.Path == path || err == nil && sameBelow(homeDir(im.w.Env), file.Path, home, path) {
+	// Only the home folder's links are followed: a checkout's link to such a file is still the checkout's.
+	home, _ := filepath.EvalSymlinks(homeDir(im.w.Env))
+	for _, file := range slices.Concat(im.userFiles(), foreign.UserFiles(home, "")) {
+		if file.Path == path {
 			return file
 		}
 	}
@@ -113,10 +114,4 @@ func (im *importer) identify(path string) foreign.File {
 		file.Checkout = file.Checkout || inRepository
 	}
 	return file
-}
-
-// sameBelow reports whether path lies below folder just as other does below otherFolder.
-func sameBelow(folder, path, otherFolder, other string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.Join(otherFolder, relative) == other
 }

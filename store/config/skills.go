@@ -45,6 +45,9 @@ func (s shelf) read(path string) ([]byte, error) {
 // skill allows no tool and takes no name that is in use.
 func LocalSkills(w model.Workspace) (skills []skill.Local, warnings []model.Warning) {
 	taken := map[string]string{}
+	for _, command := range model.BuiltinCommands() {
+		taken[command.Name] = "the command /" + command.Name
+	}
 	warn := func(format string, args ...any) {
 		warnings = append(warnings, model.Warning{Code: "skill_skipped", Message: fmt.Sprintf(format, args...)})
 	}
@@ -60,7 +63,7 @@ func LocalSkills(w model.Workspace) (skills []skill.Local, warnings []model.Warn
 			case err != nil:
 				warn("a skill is skipped: %v", err)
 			case clash:
-				warn("the skill in %s is skipped, as %s has the name %q; rename one", local.Source, other, local.Name)
+				warn("the skill in %s is skipped, as %s has the name %q; rename the skill", local.Source, other, local.Name)
 			default:
 				taken[strings.ToLower(local.Name)], skills = local.Source, append(skills, local)
 			}

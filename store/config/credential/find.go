@@ -42,7 +42,7 @@ func (p Place) whole(text string) []span {
 	if p.Kind == Argument && strings.ContainsAny(value, " \t\r\n") {
 		return nil // a script or a sentence, which a reviewer must see
 	}
-	hasScheme := p.Kind != Argument && from > 0
+	hasScheme := p.Kind == Header && from > 0 || p.Kind == Variable && strings.HasPrefix(text, "Bearer ")
 	if named.announces(value) || hasScheme || p.Kind == Header && named == unknown && looksRandom(value) {
 		return []span{{from, len(text)}}
 	}
