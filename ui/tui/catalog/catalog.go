@@ -111,7 +111,7 @@ func (v *View) restock() {
 	v.items = v.shelf.stock(v.catalog)
 	for _, it := range v.items {
 		if b := v.benches[it.itemID]; b != nil {
-			if b.form != nil && !bytes.Equal(b.schema, it.schema) {
+			if b.form != nil && (!bytes.Equal(b.schema, it.schema) || b.description != it.description) {
 				b.form.SetSchema(it.schema)
 			}
 			b.item = it

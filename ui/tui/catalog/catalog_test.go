@@ -217,8 +217,10 @@ func TestInspectKeepsTheValuesThroughAFailedRestart(t *testing.T) {
 	h.OnControl = func(context.Context, model.ControlServer, model.Origin) error {
 		if restarts.Add(1) == 1 {
 			h.SetOffer(h.NewOffer("mine"))
-			h.SetStatus(modeltest.Status("mine", model.StateFailed))
-			return errors.New("mine exited: SyntaxError")
+			status := modeltest.Status("mine", model.StateFailed)
+			status.Cause = "it exited: SyntaxError"
+			h.SetStatus(status)
+			return errors.New(status.Cause)
 		}
 		h.Connect("mine", modeltest.Tool{Name: "first"}, modeltest.Tool{Name: "greet", Schema: `{"properties":{"name":{"type":"string"},"loud":{"type":"boolean"}}}`})
 		return nil
@@ -228,10 +230,21 @@ func TestInspectKeepsTheValuesThroughAFailedRestart(t *testing.T) {
 	d.Type("Ada")
 	d.Press("ctrl+g")
 	d.See("SyntaxError", "greet ✗ failed", "› Ada")
+	d.Golden("restart")
 	d.Press("ctrl+g")
 	d.See("Restarted mine", "loud")
+	d.Gone("SyntaxError")
 	d.Press("tab", "y", "ctrl+s")
 	d.See(`greet {"name":"Ada","loud":true}`)
+}
+
+func TestAnOpenFormShowsANewDescription(t *testing.T) {
+	h := modeltest.NewHost()
+	h.Connect("mine", modeltest.Tool{Name: "greet", Description: "Says hello."})
+	d, _ := start(t, h, "mine")
+	d.Press("enter")
+	h.Connect("mine", modeltest.Tool{Name: "greet", Description: "Says welcome."})
+	d.See("Says welcome.", "nothing to fill in")
 }
 
 func TestCallsAreSavedAsAPipeline(t *testing.T) {

@@ -19,6 +19,25 @@ const (
 // Draw implements [kit.View].
 func (v *View) Draw(width, height int) kit.Block {
 	v.settle()
+	failure := v.drawFailure(width, height/2)
+	block := v.drawPanes(width, height-len(failure.Lines))
+	block.Append(failure)
+	return block
+}
+
+// drawFailure says why the subject's server is down, if it is.
+func (v *View) drawFailure(width, height int) kit.Block {
+	status, _ := v.status(v.restartable())
+	if v.subject() == nil || status.State != model.StateFailed {
+		return kit.Block{}
+	}
+	t, room := v.env.Theme, width-kit.BoxWidth
+	cause := kit.Clamp(kit.Wrap(safe.Text(status.Cause), room), height-kit.BoxHeight, room)
+	box := kit.Box{Title: t.Bad.Render("✗ " + safe.Line(status.Name) + " is down"), Foot: "ctrl+g restarts it · Servers (4) has its log"}
+	return box.Draw(t, width, len(cause)+kit.BoxHeight, kit.Lines(cause...))
+}
+
+func (v *View) drawPanes(width, height int) kit.Block {
 	list := min(max(width*3/10, minListWidth), maxListWidth)
 	item, result := width-list, 0
 	switch {

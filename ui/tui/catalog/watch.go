@@ -53,9 +53,18 @@ func (v *View) restartable() string {
 	return cmp.Or(v.server, v.config.Inspect)
 }
 
+// restart leaves it to the view to show a server that has failed, so that the message goes once it is mended.
 func (v *View) restart() {
 	server, engine := v.restartable(), v.env.Engine
-	v.env.Try("Restarted "+server, func(ctx context.Context) error {
-		return engine.Control(ctx, model.ControlServer{Server: server, Action: model.ActReconnect})
+	kit.Async(v.env, func(ctx context.Context) (model.ServerState, error) {
+		err := engine.Control(ctx, model.ControlServer{Server: server, Action: model.ActReconnect})
+		status, _ := engine.Catalog().Status(server)
+		return status.State, err
+	}, func(state model.ServerState, err error) {
+		if err == nil {
+			v.env.Note("Restarted " + server)
+		} else if state != model.StateFailed {
+			v.env.Fail(err)
+		}
 	})
 }

@@ -53,7 +53,7 @@ func (p *overview) count() {
 func (p *overview) render(width int) (lines []string) {
 	t, offer := p.view.env.Theme, p.view.offer()
 	status, _ := p.view.status()
-	if cause := cmp.Or(status.Cause, nextStep(status)); cause != "" {
+	if cause := cmp.Or(nextStep(status), status.Cause); cause != "" {
 		mark := t.Server(status.State)
 		lines = append(kit.Hang(mark.Icon()+" ", "  ", kit.Wrap(safe.Text(cause), width-2)), "")
 	}
@@ -78,6 +78,7 @@ func (p *overview) render(width int) (lines []string) {
 	return lines
 }
 
+// nextStep stands in for a cause that would send the user to the command line.
 func nextStep(status model.ServerStatus) string {
 	return map[model.ServerState]string{
 		model.StatePendingApproval: "It waits for your approval. Press a to review it.",
