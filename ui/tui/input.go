@@ -19,6 +19,7 @@ const wheelLines = 3
 func (m *Model) key(msg tea.KeyPressMsg) {
 	action, claimed := kit.Find(m.groups(), msg.String(), m.typing())
 	switch {
+	case m.tiny() && m.asking() && msg.String() != "ctrl+c": // nobody answers what they cannot read
 	case !claimed:
 		m.input(msg)
 	case action.Disabled != "":
@@ -62,6 +63,7 @@ func (m *Model) mouse(event tea.Mouse) {
 		return
 	}
 	switch place := m.dialogPlace; {
+	case m.tiny():
 	case len(m.dialogs) > 0 && image.Pt(mouse.X, mouse.Y).In(place):
 		m.top().Update(mouse.From(place.Min.X+kit.BoxWidth/2, place.Min.Y+kit.BoxHeight/2))
 	case mouse.Y == 0 && mouse.Wheel == 0 && !m.modal():

@@ -34,11 +34,13 @@ func (m *Model) View() tea.View {
 	return view
 }
 
+func (m *Model) tiny() bool { return m.width < minWidth || m.height < minHeight }
+
 func (m *Model) draw() kit.Block {
 	switch {
 	case m.width == 0:
 		return kit.Block{}
-	case m.width < minWidth || m.height < minHeight:
+	case m.tiny():
 		notice := fmt.Sprintf("patchbay needs %dx%d, and this window is %dx%d. Enlarge it, or press ctrl+c to quit.", minWidth, minHeight, m.width, m.height)
 		return kit.Lines(kit.Wrap(notice, m.width)...)
 	}

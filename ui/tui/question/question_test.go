@@ -113,6 +113,16 @@ func TestAPauseInMidSentenceIsNoConsent(t *testing.T) {
 	d.See("› let us say", "1 question")
 }
 
+func TestAQuestionThatCannotBeReadTakesNoKey(t *testing.T) {
+	d, _ := pending(t, "deploy")
+	d.Asked("Start deploy?")
+	d.Resize(40, 10)
+	d.Press("y")
+	if d.Resize(80, 24); !strings.Contains(d.Screen(), "Start deploy?") {
+		t.Errorf("it was answered:\n%s", d.Screen())
+	}
+}
+
 func TestPutAside(t *testing.T) {
 	d, controls := pending(t, "deploy")
 	d.Asked("Start deploy?")
