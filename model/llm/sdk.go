@@ -7,7 +7,6 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 	anthropicoption "github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/openai/openai-go/v3"
 	openaioption "github.com/openai/openai-go/v3/option"
 	"github.com/openai/openai-go/v3/responses"
 
@@ -53,7 +52,7 @@ func newSDK(p provider, doer openaioption.HTTPClient) sdk {
 	if p.key != "" {
 		options = append(options, openaioption.WithAPIKey(p.key))
 	}
-	return openAISDK{p.API, options}
+	return openAISDK{p.API, responses.NewResponseService(options...)}
 }
 
 type anthropicSDK struct {
@@ -74,26 +73,36 @@ func (s anthropicSDK) modelIDs(ctx context.Context) ([]string, error) {
 	return page.ids(), err
 }
 
+// openAISDK sends every request through the SDK's Responses service. Its other
+// services differ only in their path, since bodies are encoded here, and they
+// live in the root package, whose init would link in 15 MB of unused types.
 type openAISDK struct {
 	api     model.API
-	options []openaioption.RequestOption
+	service responses.ResponseService
+}
+
+// reroute changes the end of a request's path.
+func reroute(from, to string) openaioption.RequestOption {
+	return openaioption.WithMiddleware(func(request *http.Request, next openaioption.MiddlewareNext) (*http.Response, error) {
+		request.URL.Path = strings.TrimSuffix(request.URL.Path, from) + to
+		if escaped := request.URL.RawPath; escaped != "" {
+			request.URL.RawPath = strings.TrimSuffix(escaped, from) + to
+		}
+		return next(request)
+	})
 }
 
 func (s openAISDK) post(ctx context.Context, body []byte) (response *http.Response, err error) {
-	raw := []openaioption.RequestOption{openaioption.WithRequestBody(jsonType, body), openaioption.WithResponseInto(&response)}
-	if s.api == model.APIResponses {
-		service := responses.NewResponseService(s.options...)
-		err = service.NewStreaming(ctx, responses.ResponseNewParams{}, raw...).Err()
-	} else {
-		service := openai.NewChatCompletionService(s.options...)
-		err = service.NewStreaming(ctx, openai.ChatCompletionNewParams{}, raw...).Err()
+	options := []openaioption.RequestOption{openaioption.WithRequestBody(jsonType, body), openaioption.WithResponseInto(&response)}
+	if s.api != model.APIResponses {
+		options = append(options, reroute("responses", "chat/completions"))
 	}
+	err = s.service.NewStreaming(ctx, responses.ResponseNewParams{}, options...).Err()
 	return response, err
 }
 
 func (s openAISDK) modelIDs(ctx context.Context) ([]string, error) {
 	var page modelPage
-	service := openai.NewModelService(s.options...)
-	_, err := service.List(ctx, openaioption.WithResponseBodyInto(&page))
+	_, err := s.service.Get(ctx, "models", responses.ResponseGetParams{}, reroute("responses/models", "models"), openaioption.WithResponseBodyInto(&page))
 	return page.ids(), err
 }
