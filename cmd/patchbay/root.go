@@ -37,7 +37,6 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	root.SetVersionTemplate("patchbay {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error { return usage(cmd, err.Error()) })
 	root.Flags().StringVarP(&prompt, "prompt", "p", "", "run this `prompt` without the workbench; - reads it from stdin")
 	output.register(root)

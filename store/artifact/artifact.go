@@ -9,7 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -55,14 +55,9 @@ func (s Store) Save(server, tool, mimeType string, data []byte) (model.Artifact,
 	return model.Artifact{ID: id, Path: path, MIMEType: essence, Size: len(data)}, nil
 }
 
-var (
-	validID  = regexp.MustCompile(`^a[a-z2-7]{9}$`)
-	reserved = regexp.MustCompile(`(?i)^(|con|prn|aux|nul|com\d|lpt\d)$`) // on Windows
-)
-
 // Load implements [model.Artifacts].
 func (s Store) Load(id string) ([]byte, error) {
-	if validID.MatchString(id) {
+	if id == names.Normalize(id) {
 		for _, dir := range append([]string{s.Dir}, s.Earlier...) {
 			folder := os.DirFS(dir)
 			if found, _ := fs.Glob(folder, "mcp/*/*/"+id+".*"); len(found) > 0 {
@@ -79,7 +74,8 @@ func folderName(name string) string {
 		pieces[i] = names.Normalize(piece)
 	}
 	name = strings.Join(pieces, "-")
-	if reserved.MatchString(name) {
+	devices := []string{"", "con", "prn", "aux", "nul", "com", "lpt"} // which Windows reserves
+	if slices.Contains(devices, strings.TrimRight(strings.ToLower(name), "0123456789")) {
 		name += "_"
 	}
 	return name[:min(len(name), names.MaxLength)]

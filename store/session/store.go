@@ -9,12 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/names"
 	"github.com/patchbay-mcp/patchbay/store/artifact"
 )
 
@@ -33,7 +33,12 @@ type Store struct {
 	Unsaved bool
 }
 
-var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
+const maxIDLength = 128
+
+func validID(id string) bool {
+	word := strings.ReplaceAll(id, "-", "_")
+	return id != "" && len(id) <= maxIDLength && word[0] != '_' && names.Normalize(word) == word
+}
 
 func (s Store) dir(id string) string { return filepath.Join(s.Workspace.ProjectDir, id) }
 
@@ -47,7 +52,7 @@ func (s Store) Create(id string) (model.Session, error) {
 	if id == "" {
 		id = newID()
 	}
-	if !validID.MatchString(id) {
+	if !validID(id) {
 		return nil, model.FaultUsage.Errorf("%q cannot name a conversation; use up to 128 letters, digits, - and _", id)
 	}
 	if s.Unsaved {
@@ -97,7 +102,7 @@ func (s Store) continueElsewhere(id string) (model.Session, []model.Record, erro
 
 func (s Store) artifacts(id string, meta metadata) artifact.Store {
 	own := filepath.Join(s.dir(id), resultsDir)
-	if !validID.MatchString(meta.Continues) {
+	if !validID(meta.Continues) {
 		return artifact.Store{Dir: own, Earlier: []string{s.looseResults(id)}}
 	}
 	return artifact.Store{Dir: s.looseResults(id), Earlier: []string{filepath.Join(s.dir(meta.Continues), resultsDir)}}
@@ -164,7 +169,7 @@ func (s Store) ids() ([]string, error) {
 	}
 	var ids []string
 	for _, entry := range entries {
-		if entry.IsDir() && validID.MatchString(entry.Name()) {
+		if entry.IsDir() && validID(entry.Name()) {
 			ids = append(ids, entry.Name())
 		}
 	}
@@ -181,7 +186,7 @@ func (unknownError) Is(target error) bool { return target == fs.ErrNotExist }
 
 // resolve turns an id, or a unique start of one, into the id.
 func (s Store) resolve(start string) (string, error) {
-	if validID.MatchString(start) {
+	if validID(start) {
 		if info, err := os.Stat(s.dir(start)); err == nil && info.IsDir() {
 			return start, nil
 		}
