@@ -40,7 +40,7 @@ func TestOneFailureBlocksNoOther(t *testing.T) {
 	h.expectState("dies", model.StateFailed)
 	expectText(t, h.status("dies").Cause, "3", "no database")
 	expectFault(t, h.Ready(h.ctx, "dies"), model.FaultFailed, "dies", "no database")
-	expectFault(t, h.Ready(h.ctx, "absent"), model.FaultUsage, "absent")
+	expectFault(t, h.Ready(h.ctx, "absent"), model.FaultFailed, "absent")
 	expectFault(t, h.Ready(h.ctx, "unset"), model.FaultUsage, "NOT_SET")
 	h.expectWarning("server_invalid", "unset", "NOT_SET")
 	if failed := h.warnings("server_failed"); len(failed) != 2 {

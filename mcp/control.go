@@ -32,10 +32,7 @@ func (h *Host) control(ctx context.Context, control model.ControlServer, origin 
 		}
 		return h.edited(h.config.Store.SetDisabled(s.declared.ID, control.Action == model.ActDisable))
 	case model.ActSignIn:
-		if err := s.signIn(ctx, origin.Caller); err != nil {
-			return err
-		}
-		return h.reconnect(ctx, s)
+		return h.signInAndConnect(ctx, s, origin.Caller)
 	case model.ActSignOut:
 		return h.signOut(s)
 	}

@@ -120,7 +120,8 @@ func (f *fixture) journal(line string) {
 
 func (f *fixture) serveStdio() {
 	f.quiet = slices.Contains(os.Args, "quiet")
-	f.journal("start " + strings.Join(os.Args[3:], " "))
+	folder, _ := os.Getwd()
+	f.journal("start " + strings.Join(append(os.Args[3:], folder), " "))
 	s := f.script()
 	if s.Die != "" {
 		fmt.Fprintln(os.Stderr, s.Die)

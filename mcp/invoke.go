@@ -16,9 +16,6 @@ import (
 	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
-// maxSignInsPerCall allows for a sign-in and then a step-up. A server that is never satisfied gets no more.
-const maxSignInsPerCall = 2
-
 // Invoke implements [model.Host].
 func (h *Host) Invoke(ctx context.Context, request model.Request, origin model.Origin) (model.Reply, error) {
 	if request.Kind == model.RequestSkill && request.Server == "" {
@@ -61,7 +58,7 @@ func (h *Host) use(ctx context.Context, name string, caller model.Caller, reques
 			l.signedIn()
 			return nil
 		case errors.Is(err, oauth.ErrSignInNeeded):
-			if err := l.stepUp(ctx, caller, err, signIns < maxSignInsPerCall); err != nil {
+			if err := l.stepUp(ctx, caller, err, signIns < maxSignIns); err != nil {
 				return err
 			}
 			signIns++

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
@@ -143,7 +142,7 @@ func (r *run) down(err error, wasConnected, retryingNow bool) {
 	case needsSignIn:
 		r.err = r.needSignIn(err)
 	case wasConnected:
-		r.err = fmt.Errorf("%s was disconnected: %w", r.name(), err)
+		r.err = model.FaultFailed.Errorf("%s was disconnected: %w", r.name(), err)
 		state := model.StateFailed
 		if retryingNow {
 			state = model.StateConnecting
@@ -152,7 +151,7 @@ func (r *run) down(err error, wasConnected, retryingNow bool) {
 		r.dropWarnings(codeLost)
 		r.warn(model.Warning{Code: codeLost, Message: r.err.Error() + "; patchbay reconnects"})
 	default:
-		r.err = fmt.Errorf("%s failed to connect: %w", r.name(), err)
+		r.err = model.FaultFailed.Errorf("%s failed to connect: %w", r.name(), err)
 		if r.hasWarning(codeFailed) && r.status.State == model.StateFailed {
 			r.note(r.err.Error())
 			return

@@ -2,11 +2,15 @@ package mcp
 
 import (
 	"context"
+	"errors"
 
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/store/config"
 )
+
+// maxSignIns in one action allows for a sign-in and then a step-up. A server that is never satisfied gets no more.
+const maxSignIns = 2
 
 // signInClient returns the server's one client, which is nil for a transport with no sign-in.
 func (s *server) signInClient(launch model.Launch) *oauth.Client {
@@ -37,6 +41,20 @@ func (s *server) signIn(ctx context.Context, caller model.Caller) error {
 		return errNoSignIn(s.name())
 	}
 	return auth.SignIn(ctx, caller)
+}
+
+// signInAndConnect signs in once more if the new connection is turned away, as
+// a server may name a further scope or another issuer only then.
+func (h *Host) signInAndConnect(ctx context.Context, s *server, caller model.Caller) (err error) {
+	for range maxSignIns {
+		if err = s.signIn(ctx, caller); err != nil {
+			return err
+		}
+		if err = h.reconnect(ctx, s); !errors.Is(err, oauth.ErrSignInNeeded) {
+			break
+		}
+	}
+	return err
 }
 
 // forgetTokens reaches no server, so it needs no approval. It takes the mutex itself.

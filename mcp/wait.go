@@ -3,6 +3,8 @@ package mcp
 import (
 	"context"
 	"slices"
+
+	"github.com/patchbay-mcp/patchbay/mcp/conn"
 )
 
 // mark notes which list changes had been announced when someone began to wait,
@@ -68,6 +70,19 @@ func (h *Host) unsettled() (names []string) {
 func (h *Host) Ready(ctx context.Context, server string) error {
 	_, err := h.connected(ctx, server, (&mark{}).reached)
 	return h.maskError(err)
+}
+
+// Refresh is [Host.Ready] after listing a server's tools once more, if it says
+// that they can change. Some servers announce a change only after the call that made it has returned.
+func (h *Host) Refresh(ctx context.Context, server string) error {
+	l, err := h.connected(ctx, server, anyLink)
+	if err != nil {
+		return h.maskError(err)
+	}
+	if l.conn.Facts().Has("tools.listChanged") {
+		l.announce(conn.Tools)
+	}
+	return h.Ready(ctx, server)
 }
 
 func anyLink(*link) bool { return true }
