@@ -107,7 +107,7 @@ func (v *View) settle() {
 }
 
 func (v *View) restock() {
-	v.catalog, v.related.query = v.env.State.Catalog, ""
+	v.catalog = v.env.State.Catalog
 	v.items = v.shelf.stock(v.catalog)
 	for _, it := range v.items {
 		if b := v.benches[it.itemID]; b != nil {
@@ -130,6 +130,7 @@ func (v *View) Update(msg tea.Msg) {
 		for _, record := range msg {
 			v.follow(record.Event)
 		}
+		v.search()
 	case kit.ShowItem:
 		v.show(itemID{msg.Kind, msg.Server, msg.Name})
 	case kit.Mouse:

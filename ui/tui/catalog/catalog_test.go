@@ -115,9 +115,12 @@ func TestRunAToolByHand(t *testing.T) {
 }
 
 func TestTheFilterFindsByNameThenByDescription(t *testing.T) {
-	d, _ := start(t, stocked(nil), "")
+	d, h := start(t, stocked(nil), "")
 	pick(d, "delete stored")
 	d.See("1 of 7", "Delete every stored report.")
+	h.Connect("late", modeltest.Tool{Name: "wipe", Description: "Delete all that is stored."})
+	d.See("2 of 8", "Delete every stored report.")
+	h.Connect("late")
 	d.Press("esc")
 	pick(d, "wiki")
 	d.See("4 of 7")

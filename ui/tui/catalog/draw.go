@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	minListWidth, maxListWidth = 32, 46
+	minListWidth, maxListWidth = 32, 50
 	// kindWordWidth is the least width of a row that has room to spell out its kind.
 	kindWordWidth = 50
+	minOwnerWidth = 10
 )
 
 // Draw implements [kit.View].
@@ -114,13 +115,16 @@ func (v *View) row(it *item, width int) string {
 	} else if b != nil && b.run != nil {
 		aside = append(aside, t.Call(b.run.status).Icon())
 	}
-	if len(v.env.State.Servers) > 1 && v.server == "" {
-		aside = append(aside, t.Muted.Render(kit.Clip(safe.Line(it.owner()), max(width/4, width-kit.Width(left)-4))))
-	}
+	kind := ""
 	if width >= kindWordWidth {
-		aside = append(aside, t.Muted.Render(kit.Fit(string(it.kind), len(model.RequestResource))))
+		kind = t.Muted.Render(kit.Spread("", string(it.kind), len(model.RequestResource)+2))
 	}
-	return kit.Spread(left, strings.Join(aside, " "), width)
+	// The name goes first; the preview has the server of one that leaves no room.
+	owner, room := safe.Line(it.owner()), width-kit.Width(left+kind)-2*len(aside)-2
+	if len(v.env.State.Servers) > 1 && v.server == "" && room >= min(kit.Width(owner), minOwnerWidth) {
+		aside = append(aside, t.Muted.Render(kit.Clip(owner, room)))
+	}
+	return kit.Spread(left, strings.Join(aside, " ")+kind, width)
 }
 
 // kindMark gives resources, prompts and skills the sign by which the composer knows them.

@@ -17,6 +17,8 @@ type related struct {
 	query  string
 	tools  []*model.Tool
 	asking bool
+	// catalog is the one that was searched.
+	catalog *model.Catalog
 }
 
 // match returns the items whose names hold every word, the closest name first,
@@ -32,7 +34,7 @@ func (v *View) match(all []*item, query string) []*item {
 	for _, it := range all {
 		switch {
 		case slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(it.folded, word) }):
-			if rank := slices.Index(found, it.tool); rank >= 0 {
+			if rank := slices.IndexFunc(found, func(tool *model.Tool) bool { return tool.Name == it.use }); rank >= 0 {
 				ranked[rank] = it
 			}
 		case strings.EqualFold(it.label, query):
@@ -48,15 +50,15 @@ func (v *View) match(all []*item, query string) []*item {
 
 // search asks the engine about the filter's text, one query at a time, since the first builds its index.
 func (v *View) search() {
-	query, engine := v.list.Query(), v.env.Engine
-	if query == "" || query == v.related.query || v.related.asking {
+	query, catalog, engine := v.list.Query(), v.env.State.Catalog, v.env.Engine
+	if query == "" || query == v.related.query && catalog == v.related.catalog || v.related.asking {
 		return
 	}
 	v.related.asking = true
 	kit.Async(v.env, func(context.Context) ([]*model.Tool, error) {
 		return engine.Search(query, maxRelated), nil
 	}, func(tools []*model.Tool, _ error) {
-		v.related = related{query: query, tools: tools}
+		v.related = related{query: query, tools: tools, catalog: catalog}
 		v.relist()
 		v.search()
 	})

@@ -17,11 +17,7 @@ const labelWidth = 8
 // that the user sees all that the model is told.
 func (v *View) describe(it *item, width int) []string {
 	t := v.env.Theme
-	facts := []string{kindMark(t, it.kind).String(), safe.Line(it.owner())}
-	if it.tool != nil {
-		facts = append(facts, "~"+kit.Amount(it.tool.Tokens())+" tokens")
-	}
-	lines := kit.Wrap(strings.Join(facts, t.Muted.Render(" · ")), width)
+	lines := kit.Wrap(kindMark(t, it.kind).String()+t.Muted.Render(" · ")+safe.Line(it.owner()), width)
 	lines = append(lines, "")
 	if it.title != "" && it.title != it.label {
 		lines = append(lines, t.Strong.Each(kit.Wrap(safe.Line(it.title), width))...)
@@ -54,6 +50,7 @@ func (v *View) fields(it *item) [][2]string {
 	fields = append(fields,
 		[2]string{"Hints", annotations(t, it.tool.Annotations)},
 		[2]string{"Model", t.Effect(decision.Effect).String() + t.Muted.Render(": "+safe.Line(decision.Basis))},
+		[2]string{"Cost", "about " + kit.Amount(it.tool.Tokens()) + " tokens"},
 		[2]string{"Problem", t.Bad.Render(safe.Line(it.tool.Unsupported))},
 	)
 	if it.tool.Changed {

@@ -26,7 +26,7 @@ const (
 // outcome is what a request brought, with credentials masked.
 type outcome struct {
 	output   model.Output
-	sent     string // the result as the server sent it, indented
+	sent     string // the result as the server sent it
 	size     int
 	findings []model.Finding
 	// pictures are previews, by the id of their artifact.
@@ -49,7 +49,7 @@ func outcomeOf(reply model.Reply, err error, masker *safe.Masker, load func(arti
 			pictures[artifact.ID] = thumbnail
 		}
 	}
-	return outcome{reply.Output, plain.JSON(masker.JSON(reply.Raw)), len(reply.Raw), reply.Findings, pictures}
+	return outcome{reply.Output, string(masker.JSON(reply.Raw)), len(reply.Raw), reply.Findings, pictures}
 }
 
 func (v *View) drawResult(width, height int) (kit.Box, kit.Block) {
@@ -110,7 +110,7 @@ func (v *View) resultLines(b *bench, width int) []string {
 	var lines []string
 	switch {
 	case v.raw && r.sent != "":
-		return markdown.Code(t, "json", safe.Clip(r.sent, maxShownChars), width)
+		return markdown.JSON(t, []byte(safe.Clip(r.sent, maxShownChars)), width)
 	case r.status == model.CallCancelled:
 		lines = t.Muted.Each(kit.Wrap(cancelledNote(r), width))
 	case text == "":

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/agent"
@@ -13,13 +12,13 @@ import (
 
 // toggleWatch starts or ends a subscription. A watched resource is read again each time it changes.
 func (v *View) toggleWatch() {
-	b, config := v.bench(v.subject()), v.config
+	b, host := v.bench(v.subject()), v.config.Host
 	watch := model.WatchResource{Server: b.server, URI: b.name, On: !b.watched}
 	kit.Async(v.env, func(ctx context.Context) (bool, error) {
-		return watch.On, config.Host.Watch(ctx, watch)
+		return watch.On, host.Watch(ctx, watch)
 	}, func(on bool, err error) {
 		if err != nil {
-			v.env.Fail(errors.New(config.Masker.String(err.Error())))
+			v.env.Fail(err)
 			return
 		}
 		if b.watched, b.updates = on, 0; !on {

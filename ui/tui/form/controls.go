@@ -8,9 +8,11 @@ import (
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
-// The most lines that one control takes; it scrolls within them.
+// A long text takes the form's height but for this much, and at least so many rows.
+const roomAroundText, minTextRows = 10, 6
+
+// The most lines that a list of choices takes; it scrolls within them.
 const (
-	maxTextRows    = 10
 	maxChoiceRows  = 6
 	maxSuggestions = 5
 )
@@ -30,17 +32,16 @@ func (p painter) text(r row) {
 	indent := kit.Width(prompt)
 	total := r.text.layout(r.room - indent)
 	caret, column := r.text.position()
-	first := around(caret, maxTextRows, total)
-	last := min(first+maxTextRows, total)
+	most := max(minTextRows, p.form.size.Y-roomAroundText)
+	first := around(caret, most, total)
+	last := min(first+most, total)
 	for at := first; at < last; at++ {
 		line := r.text.row(at)
 		if r.text.String() == "" {
 			line = t.Muted.Render(r.placeholder())
 		}
-		if line, prompt = style.Render(prompt)+line, kit.Spaces(indent); r.focused {
+		if line, prompt = style.Render(prompt)+line, kit.Spaces(indent); r.focused && at == caret {
 			line = t.Selected.Render(kit.Fit(line, r.room))
-		}
-		if r.focused && at == caret {
 			p.at, p.Cursor = len(p.Lines), &image.Point{X: r.x + indent + column, Y: len(p.Lines)}
 		}
 		p.spot(r.x+indent, r.room-indent, func(cell image.Point) {

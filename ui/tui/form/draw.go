@@ -49,7 +49,7 @@ func (p *page) click(x, y int) {
 func (f *Form) Draw(width, height int) kit.Block {
 	t := f.env.Theme
 	if size := image.Pt(width, height); size != f.size {
-		f.size, f.reveal = size, f.reveal || f.size != image.Point{}
+		f.size, f.page, f.reveal = size, page{}, f.reveal || f.size != image.Point{}
 	}
 	var foot, buttons []string
 	if f.problem != "" {
@@ -80,7 +80,7 @@ func (f *Form) measure(width int) int {
 	if f.raw != nil {
 		return f.raw.layout(width - gutterWidth)
 	}
-	if f.page.theme != f.env.Theme || f.page.width != width || f.page.idle != f.Idle {
+	if f.page.theme != f.env.Theme || f.page.idle != f.Idle {
 		f.page = page{theme: f.env.Theme, width: width, idle: f.Idle}
 		painter{f, &f.page}.paint()
 	}

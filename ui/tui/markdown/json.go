@@ -5,18 +5,40 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
 
-// JSON draws a JSON text indented, in its own order. What is not JSON is drawn as it is.
-func JSON(t *theme.Theme, data []byte, width int) []string {
+// JSON draws a JSON text indented, in its own order. What is not JSON is drawn as it is,
+// and so is JSON nested so deep that its indentation would dwarf it.
+func JSON(t *theme.Theme, data []byte, width int) (lines []string) {
 	var indented bytes.Buffer
-	if err := json.Indent(&indented, bytes.TrimSpace(data), "", "  "); err != nil {
+	if tooDeep(string(data)) || json.Indent(&indented, bytes.TrimSpace(data), "", "  ") != nil {
 		return kit.Break(safe.Text(string(data)), width)
 	}
-	return kit.Break(colourJSON(t, safe.Text(indented.String())), width)
+	for line := range strings.SplitSeq(colourJSON(t, safe.Text(indented.String())), "\n") {
+		// A long line goes on under its own start, so that the nesting stays readable.
+		margin := min(len(line)-len(strings.TrimLeft(line, " ")), max(width/2, 0))
+		lines = append(lines, kit.Hang(line[:margin], line[:margin], kit.Break(line[margin:], width-margin))...)
+	}
+	return lines
+}
+
+func tooDeep(text string) bool {
+	depth := 0
+	for at := 0; at < len(text) && depth <= model.MaxNesting; at++ {
+		switch text[at] {
+		case '"':
+			at += stringEnd(text[at:]) - 1
+		case '[', '{':
+			depth++
+		case ']', '}':
+			depth--
+		}
+	}
+	return depth > model.MaxNesting
 }
 
 // colourJSON is much faster than a general lexer, which matters for large results.

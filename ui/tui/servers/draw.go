@@ -14,7 +14,7 @@ const (
 
 // Draw implements [kit.View].
 func (v *View) Draw(width, height int) kit.Block {
-	v.settle()
+	v.visible = true
 	t := v.env.Theme
 	listWidth := min(max(width/4, minListWidth), maxListWidth)
 	widths := v.panes.Layout(width, listWidth, width-listWidth)
@@ -55,7 +55,7 @@ func (v *View) drawTabs(status model.ServerStatus) (strip string) {
 	for i, tab := range v.tabs {
 		switch {
 		case i == v.tab:
-			strip += t.Chip.Render("[" + tab.title() + "]")
+			strip += t.Chip.Render(" " + tab.title() + " ")
 		case tab == v.changes && status.Changed:
 			strip += t.Warn.Render(" " + tab.title() + "!")
 		default:
@@ -78,7 +78,7 @@ func (v *View) point(pane int, mouse kit.Mouse) {
 		v.shown.page.update(mouse.From(0, tabsHeight))
 	default:
 		for i, tab := range v.tabs {
-			if mouse.X -= len(tab.title()) + len("[] "); mouse.X < 0 {
+			if mouse.X -= kit.Width(" " + tab.title() + "  "); mouse.X < 0 {
 				v.tab = i
 				return
 			}

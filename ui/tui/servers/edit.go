@@ -17,7 +17,9 @@ import (
 // change does work off the update loop, says how it went, and has the page read again.
 func (v *View) change(note string, work func(context.Context) error) {
 	kit.Async(v.env, func(ctx context.Context) (string, error) { return note, work(ctx) }, func(note string, err error) {
-		switch v.stale = true; model.FaultOf(err) {
+		v.stale = true
+		v.settle()
+		switch model.FaultOf(err) {
 		case "":
 			v.env.Note(note)
 		case model.FaultInterrupted:
@@ -42,7 +44,7 @@ func (v *View) add() {
 		return v.host.PutServer(d.Scope, d.Name, entry, false)
 	}, func(values json.RawMessage) {
 		d, _, _ := readDraft(values, model.Entry{})
-		v.selectServer(d.Name)
+		v.Update(kit.ShowServer{Name: d.Name})
 		v.env.Note("Added " + d.Name)
 	})
 }

@@ -140,7 +140,11 @@ func stocked() *host {
 }
 
 func start(t testing.TB, h *host) *tuitest.Driver {
-	return tuitest.Start(t, tuitest.Options{Host: h, First: kit.Servers, Activity: h.Activity(), Views: map[kit.Tab]func(*kit.Env) kit.View{
+	return tuitest.Start(t, tuitest.Options{Host: h, First: kit.Servers, Activity: h.Activity(), Views: views(h)})
+}
+
+func views(h *host) map[kit.Tab]func(*kit.Env) kit.View {
+	return map[kit.Tab]func(*kit.Env) kit.View{
 		kit.Servers: func(env *kit.Env) kit.View { return servers.New(env, servers.Config{Host: h, Audit: h}) },
-	}})
+	}
 }

@@ -9,7 +9,6 @@ import (
 
 // Keys implements [kit.View].
 func (v *View) Keys() []kit.Group {
-	v.settle()
 	onList, calm := v.panes.Focus == listPane, !v.Typing()
 	var pages []kit.Group
 	for _, each := range slices.Concat(v.tabs, v.general) {
@@ -17,13 +16,23 @@ func (v *View) Keys() []kit.Group {
 		pages = append(pages, each.keys(shown && calm, shown && !onList)...)
 	}
 	_, isServer := v.status()
-	return slices.Concat(
+	groups := slices.Concat(
 		pages,
 		[]kit.Group{{Title: "Servers: one server", Active: calm && isServer, Actions: v.serverActions()}},
 		[]kit.Group{{Title: "Servers", Active: calm, Actions: v.commonActions()}},
 		v.list.Keys(onList),
 		[]kit.Group{v.panes.Keys()},
 	)
+	// Any action may move the selection, which the right pane follows.
+	for _, group := range groups {
+		for i, action := range group.Actions {
+			group.Actions[i].Run = func() {
+				action.Run()
+				v.settle()
+			}
+		}
+	}
+	return groups
 }
 
 func (v *View) commonActions() []kit.Action {

@@ -133,7 +133,10 @@ func (p *overview) live(status model.ServerStatus, offer *model.Offer, width int
 	if latest := p.stats.Latencies[max(len(p.stats.Latencies)-width, 0):]; len(latest) > 0 {
 		sorted := slices.Sorted(slices.Values(latest))
 		figures := "median " + took(sorted[len(sorted)/2]) + ", worst " + took(sorted[len(sorted)-1])
-		fields = append(fields, [2]string{"Latency", t.Accent.Render(sparkline(latest)) + "\n" + t.Muted.Render(figures)})
+		if len(latest) > 1 {
+			figures = t.Accent.Render(sparkline(latest)) + "\n" + t.Muted.Render(figures)
+		}
+		fields = append(fields, [2]string{"Latency", figures})
 	}
 	return fields
 }

@@ -88,6 +88,8 @@ type View struct {
 	// shown is what the right pane last loaded, and stale is true once that may have changed.
 	shown entry
 	stale bool
+	// visible is true if the view has been drawn since the last records. A hidden one reads nothing.
+	visible bool
 }
 
 // New makes the view.
@@ -177,6 +179,10 @@ func (v *View) Update(msg tea.Msg) {
 			v.stale = true
 			v.relist()
 		}
+		if !v.visible {
+			return
+		}
+		v.visible = false
 	case kit.Activity:
 		v.follow()
 	case kit.ShowServer:
@@ -194,6 +200,7 @@ func (v *View) Update(msg tea.Msg) {
 			v.shown.page.update(msg)
 		}
 	}
+	v.settle()
 }
 
 // follow keeps up with the log and the counts, which change without an event.

@@ -11,6 +11,7 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/modeltest"
 	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/tui/tuitest"
 )
 
 func TestOverview(t *testing.T) {
@@ -26,6 +27,15 @@ func TestOverview(t *testing.T) {
 	d.See("8, with 1 error")
 	d.Press("esc", "down", "down")
 	d.See("✗ 127.0.0.1:9 refused", "http://127.0.0.1:9/mcp")
+}
+
+func TestTheDetailsLoadWithNoFurtherKey(t *testing.T) {
+	h := stocked()
+	d := tuitest.Start(t, tuitest.Options{Host: h, Views: views(h)})
+	d.Press("alt+4")
+	d.See("npx -y catalog-server")
+	d.Press("down")
+	d.See("Command   sh ./deploy")
 }
 
 func TestControls(t *testing.T) {

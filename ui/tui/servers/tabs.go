@@ -139,7 +139,7 @@ func (v *View) newLint() page {
 	p.list.Filter = kit.Containing(func(f model.Finding) string { return fmt.Sprint(f.Severity, " ", f.Code, " ", f.Tool, " ", f.Message) })
 	p.list.Row = func(f model.Finding, width int) string {
 		t := v.env.Theme
-		subject := t.Strong.Render(kit.Clip(safe.Line(cmp.Or(f.Tool, "server")), width/2))
+		subject := t.Strong.Render(kit.Clip(safe.Line(cmp.Or(f.Tool, "server")), width/3))
 		return kit.Clip(t.Severity(f.Severity).Icon()+" "+subject+" "+safe.Line(f.Message), width)
 	}
 	p.detail = func(f model.Finding) string {

@@ -84,7 +84,11 @@ func (v *View) row(f *frame, width int) string {
 		status = statusStyle(t, f.Status).Render(strconv.Itoa(f.Status))
 	}
 	clock := v.env.Local(f.Time).Format(preciseTime)[:c.clock]
-	message := v.bracket(f) + " " + arrow(t, f) + " " + name + " " + t.Muted.Render(f.about())
+	about := f.about()
+	if request := v.buffer.request(f); about == "" && request != nil {
+		about = request.about()
+	}
+	message := v.bracket(f) + " " + arrow(t, f) + " " + name + " " + t.Muted.Render(about)
 	return c.line(t.Muted.Render(clock), safe.Line(f.Server), message, t.Muted.Render(kit.Bytes(f.Size)), latency, status)
 }
 
@@ -144,6 +148,7 @@ func (f *frame) readGist() string {
 			Name, URI, Message, Reason string
 			Progress                   *float64
 			Total                      float64
+			Data                       json.RawMessage
 		}
 	}
 	_ = json.Unmarshal(f.Body, &message) // a member of another type is only left out of the gist
@@ -151,7 +156,7 @@ func (f *frame) readGist() string {
 	if params.Progress != nil {
 		return plain.Progress(model.Progress{Progress: *params.Progress, Total: params.Total, Message: params.Message})
 	}
-	return cmp.Or(message.Error.Message, params.Name, params.URI, params.Message, params.Reason)
+	return cmp.Or(message.Error.Message, params.Name, params.URI, params.Message, params.Reason, schema.Plain(params.Data))
 }
 
 // text is the message as it crossed the wire.
