@@ -129,25 +129,29 @@ func (c *Client) awaitReply(ctx context.Context, caller model.Caller, address st
 	defer stop()
 	question := model.Question{Kind: model.AskSignIn, Server: c.name(), URL: address}
 	question.Message = c.instructions(Browse(c.config.Workspace.Env, address), redirect)
-	asked := make(chan error, 1)
-	go func() { asked <- askForPaste(waiting, caller, question, redirect) }()
+	var unanswered error
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		unanswered = askForPaste(waiting, caller, question, redirect)
+	}()
 	select {
 	case reply := <-redirect.replies:
 		stop()
-		<-asked
+		<-closed
 		return reply, nil
-	case err := <-asked:
-		switch {
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case len(redirect.replies) > 0:
-			return <-redirect.replies, nil
-		case waiting.Err() != nil:
-			return nil, model.FaultNeedsUser.Errorf("the browser did not come back in %v; if the provider objected to the redirect address %s, "+
-				"set oauth.clientId and oauth.redirectUri to what is registered there", signInPatience, redirect.uri)
-		}
-		return nil, model.FaultNeedsUser.Errorf("%w; sign in again to retry", err)
+	case <-closed:
 	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case len(redirect.replies) > 0:
+		return <-redirect.replies, nil
+	case waiting.Err() != nil:
+		return nil, model.FaultNeedsUser.Errorf("the browser did not come back in %v; if the provider objected to the redirect address %s, "+
+			"set oauth.clientId and oauth.redirectUri to what is registered there", signInPatience, redirect.uri)
+	}
+	return nil, model.FaultNeedsUser.Errorf("%w; sign in again to retry", unanswered)
 }
 
 func (c *Client) instructions(browserErr error, redirect *callback) string {
