@@ -35,32 +35,41 @@ func (h *Host) PutServer(scope model.Scope, name string, entry model.Entry, repl
 }
 
 // RemoveServer takes a server out of a scope, or with none out of the one in
-// force. Its approval, pins and tokens go with it.
+// force. Its approval, pins, tokens and saved answers go with it, so that
+// another server of that name inherits nothing.
 func (h *Host) RemoveServer(name string, scope model.Scope) error {
-	s, err := h.lookup(name)
+	s, err := h.inScope(name, scope)
 	if err != nil {
 		return err
 	}
-	if scope != "" && scope != s.declared.ID.Scope {
-		found := false
-		for _, declared := range slices.Backward(h.Settings().Servers) {
-			if found = declared.ID.Name == name && declared.ID.Scope == scope; found {
-				s = newServer(h, choice{declared: declared}, names.Public{})
-				break
-			}
-		}
-		if !found {
-			return model.FaultUsage.Errorf("%s scope has no server %q; the one in force is in %s scope", scope, name, s.declared.ID.Scope)
-		}
-	}
-	if err := h.edited(h.config.Store.RemoveServer(s.declared.ID)); err != nil {
+	id := s.declared.ID
+	if err := h.edited(h.config.Store.RemoveServer(id)); err != nil {
 		return err
 	}
 	if _, err = s.forgetTokens(); model.FaultOf(err) == model.FaultUsage {
 		err = nil // an invalid entry names no address that a token could belong to
 	}
+	for _, grant := range h.Settings().Grants {
+		if grant.Server == id {
+			err = errors.Join(err, h.RemoveGrant(grant))
+		}
+	}
 	h.writer.Flush()
-	return h.maskError(errors.Join(err, h.records.Forget(context.Background(), s.declared.ID)))
+	return h.maskError(errors.Join(err, h.records.Forget(context.Background(), id)))
+}
+
+// inScope returns the server in force, or a stand-in for the one that it hides in another scope.
+func (h *Host) inScope(name string, scope model.Scope) (*server, error) {
+	s, err := h.lookup(name)
+	if err != nil || scope == "" || scope == s.declared.ID.Scope {
+		return s, err
+	}
+	for _, declared := range slices.Backward(h.Settings().Servers) {
+		if declared.ID.Name == name && declared.ID.Scope == scope {
+			return newServer(h, choice{declared: declared}, names.Public{}), nil
+		}
+	}
+	return nil, model.FaultUsage.Errorf("%s scope has no server %q; the one in force is in %s scope", scope, name, s.declared.ID.Scope)
 }
 
 // AddRule stores a permission rule.

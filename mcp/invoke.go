@@ -22,11 +22,7 @@ func (h *Host) Invoke(ctx context.Context, request model.Request, origin model.O
 		return h.localSkill(request, origin)
 	}
 	if request.Kind == model.RequestTemplate {
-		uri, err := listing.Expand(request.Name, request.Arguments)
-		if err != nil {
-			return model.Reply{}, model.FaultUsage.Errorf("%w", h.maskError(err))
-		}
-		request.Kind, request.Name = model.RequestResource, uri
+		request.Kind, request.Name = model.RequestResource, listing.Expand(request.Name, request.Arguments)
 	}
 	if strings.Contains(request.Name, safe.Mask) {
 		return model.Reply{}, model.FaultUsage.Errorf("%s holds a hidden credential, so it cannot be sent back; give it in full", request.Name)

@@ -83,7 +83,7 @@ func TestEditsThroughTheHost(t *testing.T) {
 		t.Fatal("the grant does not show")
 	}
 	expectFault(t, h.RemoveServer("s", model.ScopeLocal), model.FaultUsage, "user scope")
-	if must(t, h.RemoveServer("s", "")); w.record("s").Pins != nil || len(h.Catalog().Servers) != 0 {
+	if must(t, h.RemoveServer("s", "")); w.record("s").Pins != nil || len(h.Catalog().Servers)+len(h.Settings().Grants) != 0 {
 		t.Fatal("something of the server is left")
 	}
 }

@@ -26,12 +26,12 @@ type servers = map[string]model.Entry
 
 // world is a home and a checkout, in which hosts come and go.
 type world struct {
-	t *testing.T
+	t testing.TB
 	model.Workspace
 	scripts string
 }
 
-func newWorld(t *testing.T, env ...string) *world {
+func newWorld(t testing.TB, env ...string) *world {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
@@ -109,7 +109,7 @@ func (w *world) project(declared servers) {
 // host is a host under test, with the events that it has emitted.
 type host struct {
 	*mcp.Host
-	t      *testing.T
+	t      testing.TB
 	ctx    context.Context
 	origin model.Origin
 
@@ -248,7 +248,7 @@ func (h *host) expectWarning(code string, words ...string) model.Warning {
 	return found[0]
 }
 
-func expectText(t *testing.T, text string, words ...string) {
+func expectText(t testing.TB, text string, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if !strings.Contains(text, word) {

@@ -2,11 +2,10 @@ package listing
 
 import (
 	"encoding/json"
-	"fmt"
 	"iter"
+	"net/url"
+	"strconv"
 	"strings"
-
-	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 )
@@ -62,30 +61,62 @@ func variables(template string) (found []argument) {
 	return found
 }
 
-// Expand fills in a URI template from an object of strings.
-func Expand(template string, arguments json.RawMessage) (string, error) {
+// Expand fills in a URI template from an object of strings, as RFC 6570 says.
+// The SDK's template library is not used, as it encodes code points where UTF-8 is due.
+func Expand(template string, arguments json.RawMessage) string {
 	given := jsonview.Of(arguments).Fields()
 	var uri strings.Builder
 	for literal, e := range pieces(template) {
-		if uri.WriteString(literal); e == nil {
-			break
+		if uri.WriteString(literal); e != nil {
+			uri.WriteString(e.expand(given))
 		}
-		values, standIns := uritemplate.Values{}, make([]string, len(e.names))
-		for i, name := range e.names {
-			standIn := fmt.Sprint("v", i)
-			if standIns[i] = standIn + e.modifiers[i]; given[name] != nil {
-				values.Set(standIn, uritemplate.String(given[name].Text()))
-			}
-		}
-		parsed, err := uritemplate.New("{" + e.operator + strings.Join(standIns, ",") + "}")
-		var expanded string
-		if err == nil {
-			expanded, err = parsed.Expand(values)
-		}
-		if err != nil {
-			return "", fmt.Errorf("expand the template %s: %w; give the whole URI instead", template, err)
-		}
-		uri.WriteString(expanded)
 	}
-	return uri.String(), nil
+	return uri.String()
+}
+
+func (e *expression) expand(given map[string]jsonview.Value) string {
+	var parts []string
+	for i, name := range e.names {
+		if given[name] == nil {
+			continue
+		}
+		value := []rune(given[name].Text())
+		if length, err := strconv.ParseUint(strings.TrimPrefix(e.modifiers[i], ":"), 10, 16); err == nil {
+			value = value[:min(len(value), int(length))]
+		}
+		part := escape(string(value), e.operator == "+" || e.operator == "#")
+		switch {
+		case e.operator == ";" && part == "":
+			part = name
+		case strings.ContainsAny(e.operator, ";?&"):
+			part = name + "=" + part
+		}
+		parts = append(parts, part)
+	}
+	if parts == nil {
+		return ""
+	}
+	separator := e.operator
+	switch e.operator {
+	case "", "+", "#":
+		separator = ","
+	case "?":
+		separator = "&"
+	}
+	return strings.TrimPrefix(e.operator, "+") + strings.Join(parts, separator)
+}
+
+// escape percent-encodes text. With reserved, a URI's delimiters and existing escapes stay.
+func escape(text string, reserved bool) string {
+	var escaped strings.Builder
+	for i := range len(text) {
+		char := text[i : i+1]
+		_, notAnEscape := url.PathUnescape(text[i:min(len(text), i+len("%00"))])
+		if reserved && (strings.Contains(":/?#[]@!$&'()*+,;=", char) || char == "%" && notAnEscape == nil) {
+			escaped.WriteString(char)
+		} else {
+			escaped.WriteString(strings.ReplaceAll(url.QueryEscape(char), "+", "%20"))
+		}
+	}
+	return escaped.String()
 }
