@@ -26,13 +26,19 @@ type Home struct {
 // NewHome makes a home that lasts as long as the test.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
+	return NewHomeFor(t, Binary(t))
+}
+
+// NewHomeFor is [NewHome] for a binary that is already built.
+func NewHomeFor(t testing.TB, binary string) *Home {
+	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
 	h := &Home{
 		Dir: filepath.Join(base, "home"), ConfigDir: filepath.Join(base, "home", "config"), Project: filepath.Join(base, "project"),
-		t: t, binary: Binary(t),
+		t: t, binary: binary,
 	}
 	if err := errors.Join(os.MkdirAll(h.ConfigDir, 0o700), os.MkdirAll(filepath.Join(h.Project, ".git"), 0o700)); err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package llmtest
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -25,6 +26,15 @@ func streamOf(request Request, reply Reply) stream {
 		return &responsesStream{Reply: reply, signature: signature}
 	}
 	return chatStream{reply, signature}
+}
+
+// Stream returns the whole body that answers a request with this reply.
+func (r Reply) Stream(request Request) []byte {
+	var body bytes.Buffer
+	halves := streamOf(request, r.filled(request))
+	halves.text(&body)
+	halves.rest(&body)
+	return body.Bytes()
 }
 
 // event writes an event whose data has its type and then the given members.
