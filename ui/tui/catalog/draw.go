@@ -12,9 +12,9 @@ import (
 
 const (
 	minListWidth, maxListWidth = 32, 50
-	// kindWordWidth is the least width of a row that has room to spell out its kind.
-	kindWordWidth = 50
-	minOwnerWidth = 10
+	// The least widths of a row that names its server, and of one that also spells out its kind.
+	ownerRowWidth, kindWordWidth = 30, 50
+	minOwnerWidth                = 10
 )
 
 // Draw implements [kit.View].
@@ -121,7 +121,7 @@ func (v *View) row(it *item, width int) string {
 	}
 	// The name goes first; the preview has the server of one that leaves no room.
 	owner, room := safe.Line(it.owner()), width-kit.Width(left+kind)-2*len(aside)-2
-	if len(v.env.State.Servers) > 1 && v.server == "" && room >= min(kit.Width(owner), minOwnerWidth) {
+	if len(v.env.State.Servers) > 1 && v.server == "" && width >= ownerRowWidth && room >= min(kit.Width(owner), minOwnerWidth) {
 		aside = append(aside, t.Muted.Render(kit.Clip(owner, room)))
 	}
 	return kit.Spread(left, strings.Join(aside, " ")+kind, width)

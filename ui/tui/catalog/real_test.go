@@ -35,7 +35,7 @@ func TestEveryRealToolHasAPreviewAndAForm(t *testing.T) {
 		for range tools {
 			d.See("ƒ tool · real")
 			d.CheckFit()
-			d.Press("enter", "shift+tab", "ctrl+r", "ctrl+r")
+			d.Press("enter", "pgdown", "ctrl+r", "ctrl+r")
 			d.See("ctrl+s run", "ctrl+r raw JSON")
 			d.CheckFit()
 			d.Press("esc", "down")

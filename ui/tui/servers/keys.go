@@ -72,7 +72,8 @@ func (v *View) serverActions() []kit.Action {
 		kit.Move("[ left h", "Go to the previous tab", turn(-1)),
 		kit.Do("r", "Reconnect", "reconnect", control(model.ActReconnect, "Reconnected")).
 			Unless(gated, untrusted).Unless(is(model.StateDisabled), "it is disabled"),
-		kit.Do("e", "Edit the server", "edit", v.edit).Unless(s.Scope == model.ScopeSession, unsaved),
+		kit.Do("e", "Edit the server", "edit", v.edit).Unless(s.Scope == model.ScopeSession, unsaved).
+			Unless(s.Scope == model.ScopeProject && is(model.StateDisabled), "enable it first, or the shared file would disable it for everyone"),
 		toggle,
 		kit.Do("D", "Remove the server", "remove", v.remove).Unless(s.Scope == model.ScopeSession, unsaved),
 		kit.Do("R", "Reject the server", "", control(model.ActReject, "Rejected")).

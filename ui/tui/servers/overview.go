@@ -169,11 +169,12 @@ func (p *overview) unasked(offer *model.Offer) string {
 	return safe.Line(strings.Join(names, ", "))
 }
 
-// warnings lists the latest of the server's warnings, the newest first.
+// warnings lists the latest of the server's warnings, the newest first, but not one that only repeats its state.
 func (p *overview) warnings(status model.ServerStatus, width int) (lines []string) {
 	env, count := p.view.env, 0
 	for _, notice := range slices.Backward(env.State.Notices) {
-		if notice.Warning != nil && notice.Server == status.Name && count < maxWarnings {
+		repeats := status.Cause != "" && strings.Contains(notice.Text, status.Cause)
+		if notice.Warning != nil && notice.Server == status.Name && !repeats && count < maxWarnings {
 			count++
 			lines = append(lines, kit.Field(env.Theme, env.Local(notice.Time).Format(time.TimeOnly), safe.Text(notice.Text), labelWidth, width)...)
 		}

@@ -29,11 +29,10 @@ func (v *View) newApprovals() page {
 		return verdict(v.env.Theme, d).String() + " on " + when + "\n" + v.env.Theme.Muted.Render(safe.Reveal(v.short(d.ID.Source)))
 	}
 	p.actions = func(d model.TrustDecision) []kit.Action {
-		status, _ := v.statusOf(d.ID.Name)
 		return []kit.Action{
 			kit.Do("x", "Withdraw the answer, so that the server is asked about again", "withdraw", func() {
 				v.control(model.ControlServer{Server: d.ID.Name, Action: model.ActWithdraw}, "Withdrew the answer for")
-			}).Unless(status.ServerID != d.ID, "that server is not in force here; X withdraws all"),
+			}),
 			kit.Do("X", "Withdraw every answer of this project", "withdraw all", func() {
 				v.env.Confirm("Withdraw all", "Forget every approval and rejection of this project? Its servers stop, and ask again.", "withdraw all", func() {
 					v.change("Withdrew every answer", func(context.Context) error { return v.host.ResetProjectChoices() })

@@ -231,6 +231,14 @@ func TestEditingKeepsWhatWasLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAPersonalSwitchIsNotEditedIntoASharedFile(t *testing.T) {
+	h := newHost()
+	h.SetStatus(projectServer("deploy", model.StateDisabled))
+	d := start(t, h)
+	d.Press("e")
+	d.See("enable it first")
+}
+
 func TestImportShowsItsReportFirst(t *testing.T) {
 	h := newHost()
 	h.report = model.ImportReport{
