@@ -134,11 +134,11 @@ func TestStatusFollowsARemoteServerDownAndUp(t *testing.T) {
 	w.user(servers{"s": {Type: model.TransportHTTP, URL: remote.URL}})
 	h := w.start()
 	remote.Close()
-	if _, err := h.call("s", order{}); err == nil {
-		t.Fatal("a server that is down answered")
-	}
-	_, _ = h.call("s", order{}) // the first may have met a connection that was still closing
-	h.awaitState("s", model.StateFailed)
+	// The first calls may meet idle connections that are still closing, which proves nothing.
+	h.eventually("a call finds it down", func() bool {
+		_, err := h.call("s", order{})
+		return err != nil && h.status("s").State == model.StateFailed
+	})
 	h.expectTools("s", "do")
 
 	listener, err := net.Listen("tcp", remote.Listener.Addr().String())

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -23,9 +24,19 @@ func TestMain(m *testing.M) {
 	transport.SandboxMain()
 	if len(os.Args) > 2 && os.Args[1] == "serve" {
 		(&fixture{path: os.Args[2]}).serveStdio()
-		return
+		syscall.Exit(0) // os.Exit would linger for a second under the race detector
 	}
-	goleak.VerifyTestMain(m)
+	code := m.Run()
+	// Close does not wait for processes to leave, so the goroutines that reap them end a little later.
+	leak := goleak.Find()
+	for deadline := time.Now().Add(patience); leak != nil && code == 0 && time.Now().Before(deadline); {
+		leak = goleak.Find()
+	}
+	if leak != nil && code == 0 {
+		fmt.Fprintln(os.Stderr, leak)
+		code = 1
+	}
+	os.Exit(code)
 }
 
 // script tells a fixture server what to be. The server reads it anew for each

@@ -14,6 +14,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/store/trust"
 )
 
+// codeBroken is the code of a warning about a settings file that could not be read.
+const codeBroken = "settings_broken"
+
 // Follow applies changes to the settings files, and decisions made in other
 // processes, until ctx ends or the host closes. It returns once it is watching.
 func (h *Host) Follow(ctx context.Context) error {
@@ -29,10 +32,10 @@ func (h *Host) Follow(ctx context.Context) error {
 
 func (h *Host) reloadOrWarn() {
 	if err := h.reload(); err != nil {
-		warning := model.Warning{Code: "settings_broken", Message: err.Error() + "; the settings from before still hold"}
+		warning := model.Warning{Code: codeBroken, Message: err.Error() + "; the settings from before still hold"}
 		h.mu.Lock()
 		defer h.unlock()
-		others := slices.DeleteFunc(slices.Clone(h.warnings), func(w model.Warning) bool { return w.Code == warning.Code })
+		others := slices.DeleteFunc(slices.Clone(h.warnings), func(w model.Warning) bool { return w.Code == codeBroken })
 		h.setWarnings(append(others, warning))
 	}
 }

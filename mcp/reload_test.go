@@ -87,3 +87,10 @@ func TestEditsThroughTheHost(t *testing.T) {
 		t.Fatal("something of the server is left")
 	}
 }
+
+func TestMissingServerPointsToTheBrokenFile(t *testing.T) {
+	w := newWorld(t)
+	w.write(filepath.Join(w.Root, ".mcp.json"), `{"mcpServers": {"s": `)
+	h := w.open()
+	expectFault(t, h.Ready(h.ctx, "s"), model.FaultUsage, ".mcp.json:1")
+}

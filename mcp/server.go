@@ -75,6 +75,9 @@ func (h *Host) find(name string) (*server, error) {
 	if s := h.servers[name]; s != nil {
 		return s, nil
 	}
+	if i := slices.IndexFunc(h.warnings, func(w model.Warning) bool { return w.Code == codeBroken }); i >= 0 {
+		return nil, model.FaultUsage.Errorf("there is no server %q, unless it is in a file that could not be read: %s", h.mask(name), h.warnings[i].Message)
+	}
 	return nil, model.FaultUsage.Errorf("there is no server %q; `patchbay mcp list` shows them, and `patchbay mcp add` adds one", h.mask(name))
 }
 

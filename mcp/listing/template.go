@@ -29,7 +29,7 @@ func pieces(template string) iter.Seq2[string, *expression] {
 				return
 			}
 			e := &expression{}
-			if strings.Contains("+#./;?&", body[:1]) {
+			if strings.ContainsAny(body[:1], "+#./;?&") {
 				e.operator, body = body[:1], body[1:]
 			}
 			for variable := range strings.SplitSeq(body, ",") {
@@ -112,7 +112,7 @@ func escape(text string, reserved bool) string {
 	for i := range len(text) {
 		char := text[i : i+1]
 		_, notAnEscape := url.PathUnescape(text[i:min(len(text), i+len("%00"))])
-		if reserved && (strings.Contains(":/?#[]@!$&'()*+,;=", char) || char == "%" && notAnEscape == nil) {
+		if reserved && (strings.ContainsAny(char, ":/?#[]@!$&'()*+,;=") || char == "%" && notAnEscape == nil) {
 			escaped.WriteString(char)
 		} else {
 			escaped.WriteString(strings.ReplaceAll(url.QueryEscape(char), "+", "%20"))

@@ -32,7 +32,7 @@ func (s Store) Watch(ctx context.Context, changed func(path string)) error {
 			select {
 			case <-ctx.Done():
 				return
-			case <-watcher.Errors: // the gate reads a record afresh before each start
+			case <-watcher.Errors: //nolint:errcheck // a lost event is harmless, as a record is read afresh before each start
 			case event := <-watcher.Events:
 				if filepath.Ext(event.Name) == ".json" {
 					changed(event.Name)
