@@ -25,6 +25,8 @@ type Host interface {
 	// is current. Its error has [FaultNeedsUser] for approval and sign-in, and
 	// [FaultUsage] for a server that is unknown, invalid or disabled.
 	Ready(ctx context.Context, server string) error
+	// Refresh is Ready after listing the tools once more, if they can change.
+	Refresh(ctx context.Context, server string) error
 
 	// Invoke makes one request. It checks no permission, and never repeats a
 	// call that may have run.

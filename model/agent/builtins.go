@@ -123,7 +123,7 @@ func (a *Agent) openServer(ctx context.Context, name string, only []string) (*se
 		if status.Name != name && status.Prefix != names.Start+name {
 			continue
 		}
-		if err := a.ready(ctx, status); err != nil {
+		if err := a.await(ctx, status, a.Host.Ready); err != nil {
 			return nil, err
 		}
 		if server := a.view(only).server(status.Name); server != nil && server.open {

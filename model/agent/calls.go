@@ -153,26 +153,32 @@ func (a *Agent) resolve(ctx context.Context, name string, only []string) (target
 		if name == signInName(server) && server.State == model.StateNeedsAuth {
 			return target{signInTool(server), a.signIn}, nil
 		}
-		if err := a.ready(ctx, server); err != nil {
-			return target{}, err
-		}
-		for _, tool := range a.Host.Catalog().Offer(server.Name).Tools {
-			if tool.Name == name {
-				return target{tool, a.invoke}, unavailable(tool, only)
+		// Some servers announce a new tool only after the result of the call that added it.
+		for _, wait := range []serverWait{a.Host.Ready, a.Host.Refresh} {
+			if err := a.await(ctx, server, wait); err != nil {
+				return target{}, err
+			}
+			for _, tool := range a.Host.Catalog().Offer(server.Name).Tools {
+				if tool.Name == name {
+					return target{tool, a.invoke}, unavailable(tool, only)
+				}
 			}
 		}
 	}
 	return target{}, fmt.Errorf("there is no tool %q; use the exact name of an offered or found tool", name)
 }
 
-func (a *Agent) ready(ctx context.Context, server model.ServerStatus) error {
+type serverWait func(ctx context.Context, server string) error
+
+// await shows and bounds a wait for one server.
+func (a *Agent) await(ctx context.Context, server model.ServerStatus, wait serverWait) error {
 	if server.State != model.StateConnected {
 		a.show(model.Waiting{Servers: []string{server.Name}})
 		defer a.show(model.Waiting{})
 	}
 	bounded, cancel := context.WithTimeout(ctx, a.Host.Settings().Limits.CallSilence.Duration())
 	defer cancel()
-	err := a.Host.Ready(bounded, server.Name)
+	err := wait(bounded, server.Name)
 	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
 		return fmt.Errorf("%s is still connecting; try again later", server.Name)
 	}

@@ -167,22 +167,14 @@ func (e *Engine) Catalog() *model.Catalog { return e.config.Host.Catalog() }
 // Settle waits for the servers as a model request would, and returns those left behind.
 func (e *Engine) Settle(ctx context.Context) []string { return e.config.Host.Await(ctx, everyServer) }
 
-// maxSignIns allows for a first sign-in and one step up.
-const maxSignIns = 2
-
 // Ready starts a server that the user names, and returns its offer; see
 // [model.Host.Ready]. It signs in if the server needs that and there is somebody to ask.
 func (e *Engine) Ready(ctx context.Context, server string) (*model.Offer, error) {
 	err := e.config.Host.Ready(ctx, server)
-	for range maxSignIns {
-		status, _ := e.Catalog().Status(server)
-		if err == nil || status.State != model.StateNeedsAuth || !slices.Contains(e.config.Asks, model.AskSignIn) {
-			break
+	if status, _ := e.Catalog().Status(server); status.State == model.StateNeedsAuth && slices.Contains(e.config.Asks, model.AskSignIn) {
+		if err = e.Control(ctx, model.ControlServer{Server: server, Action: model.ActSignIn}); err == nil {
+			err = e.config.Host.Ready(ctx, server)
 		}
-		if err := e.Control(ctx, model.ControlServer{Server: server, Action: model.ActSignIn}); err != nil {
-			return nil, err
-		}
-		err = e.config.Host.Ready(ctx, server)
 	}
 	if err != nil {
 		return nil, e.maskError(err)

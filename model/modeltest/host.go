@@ -254,6 +254,9 @@ func (h *Host) Ready(ctx context.Context, server string) error {
 	return model.FaultUsage.Errorf("there is no usable server %q", server)
 }
 
+// Refresh implements [model.Host].
+func (h *Host) Refresh(ctx context.Context, server string) error { return h.Ready(ctx, server) }
+
 // Invoke implements [model.Host].
 func (h *Host) Invoke(ctx context.Context, request model.Request, origin model.Origin) (model.Reply, error) {
 	h.mu.Lock()

@@ -37,8 +37,8 @@ const scenarioSettings = `{
 
 // scenarioPipeline makes the first three calls itself, and leaves the others to the model.
 const scenarioPipeline = `steps:
-  - {call: mcp__catalog__enable_history}
   - {call: mcp__reviewer__review, with: {name: prod-vpc}}
+  - {call: mcp__catalog__enable_history}
   - {call: mcp__catalog__template_history, with: {name: prod-vpc}, expect: {contains: one revision}}
   - {prompt: finish, tools: [mcp__catalog, mcp__deployer]}
 `
@@ -46,8 +46,8 @@ const scenarioPipeline = `steps:
 func scenarioModel(request llmtest.Request) llmtest.Reply {
 	const template = `{"name":"prod-vpc"}`
 	replies := []llmtest.Reply{
-		llmtest.Call("mcp__catalog__enable_history", "{}"),
 		llmtest.Call("mcp__reviewer__review", template),
+		llmtest.Call("mcp__catalog__enable_history", "{}"),
 		llmtest.Call("mcp__catalog__template_history", template),
 		llmtest.Call("mcp__catalog__draw_template", template),
 		llmtest.Call("mcp__deployer__deploy", template),
@@ -109,7 +109,7 @@ func TestScenario(t *testing.T) {
 			if !last.Offers("mcp__catalog__template_history") || last.Offers("mcp__catalog__draw_template") {
 				t.Errorf("the model was offered %v", last.ToolNames())
 			}
-			if got, want := decisions(t, home), "enable_history:allow review:allow template_history:allow draw_template:deny deploy:allow "; got != want {
+			if got, want := decisions(t, home), "review:allow enable_history:allow template_history:allow draw_template:deny deploy:allow "; got != want {
 				t.Errorf("the audit log has %q, want %q", got, want)
 			}
 			if _, err := os.Stat(filepath.Join(home.Project, "marker")); !errors.Is(err, fs.ErrNotExist) {
