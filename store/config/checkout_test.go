@@ -58,11 +58,12 @@ func TestACheckoutsSkillGrantsNothingAndDisplacesNothing(t *testing.T) {
 	put(checkout, "c/SKILL.md", "name: mcp__github__deploy")
 	put(checkout, "d/SKILL.md", "name: github:deploy")
 	put(checkout, "e/SKILL.md", "name: [")
+	w.write(filepath.Join(checkout, "skills", "empty", "SKILL.md"), "")
 	put(checkout, "theirs/skill.md", "")
 	w.write(filepath.Join(checkout, "skills", "README.md"), "no skill")
 
 	skills, warnings := LocalSkills(w.Workspace)
-	if len(skills) != 2 || len(warnings) != 5 {
+	if len(skills) != 2 || len(warnings) != 6 {
 		t.Fatalf("got %+v and\n%s", skills, messages(warnings))
 	}
 	if mine := skills[0]; mine.Name != "review" || mine.Description != "Mine" || mine.Body != "from "+own || !slices.Equal(mine.AllowedTools, []string{"mcp__s"}) {

@@ -116,6 +116,7 @@ func TestEntrySpellings(t *testing.T) {
 		`{"type": "HTTP", "httpUrl": "https://h"}`:               standard,
 		`{"type": "remote", "url": "https://h", "oauth": false}`: standard,
 		`{"mcpServers": {"from-a-readme": ` + standard + `}}`:    standard,
+		`{"command": " a "}`: `{"command": "a"}`,
 		`{"url": "wss://h"}`: `{"type": "ws", "url": "wss://h"}`,
 		`{"type": "local", "command": ["a", "b"], "args": ["c"]}`:             `{"command": "a", "args": ["b", "c"]}`,
 		`{"args": ["c"], "command": ["a", "b"]}`:                              `{"command": "a", "args": ["b", "c"]}`,

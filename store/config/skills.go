@@ -91,6 +91,9 @@ func (s shelf) skill(folder string) (skill.Local, error) {
 	if err != nil {
 		return skill.Local{}, fmt.Errorf("%s: %w", path, err)
 	}
+	if document.Body == "" {
+		return skill.Local{}, fmt.Errorf("%s has no instructions; write them below the frontmatter", path)
+	}
 	name := strings.Join(strings.Fields(cmp.Or(document.Name, filepath.Base(folder))), "-")
 	if !isPlainName(name) || strings.HasPrefix(strings.ToLower(name), names.Start) {
 		return skill.Local{}, fmt.Errorf("%s: the name %q must be up to %d letters, digits, - and _, and not begin with %s; rename the skill",

@@ -97,7 +97,7 @@ func decode(front string) (members map[string]any, err error) {
 		return nil, err
 	}
 	if err := yaml.Unmarshal([]byte(front), &members); err != nil {
-		return nil, fmt.Errorf("the frontmatter is not a YAML mapping: %s; put a value that holds a colon in quotes", yaml.FormatError(err, false, false))
+		return nil, fmt.Errorf("the frontmatter is not a YAML mapping: %s; write each line as key: value, with a plain space, and put a value that holds a colon in quotes", yaml.FormatError(err, false, false))
 	}
 	if members == nil {
 		members = map[string]any{}

@@ -15,7 +15,7 @@ import (
 // entry is the same whether or not that is written.
 func Complete(e model.Entry) model.Entry {
 	e.Type = standardTransport(e.Type)
-	e.URL = strings.TrimSpace(e.URL)
+	e.Command, e.URL = strings.TrimSpace(e.Command), strings.TrimSpace(e.URL)
 	switch scheme, _, _ := strings.Cut(strings.ToLower(e.URL), "://"); {
 	case e.Type != "":
 	case e.Command != "":
