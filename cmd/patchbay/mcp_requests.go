@@ -35,7 +35,8 @@ func (a *app) requestCommands() []*cobra.Command {
 }
 
 func (a *app) requestCommand(kind model.RequestKind, cmd *cobra.Command) *cobra.Command {
-	invocation := engine.Invocation{Request: model.Request{Kind: kind, Verbatim: true}}
+	// A skill is shown as the model gets it, and so with credentials masked.
+	invocation := engine.Invocation{Request: model.Request{Kind: kind, Verbatim: kind != model.RequestSkill}}
 	if kind == model.RequestTool {
 		cmd.Flags().BoolVar(&invocation.NoValidate, "no-validate", false, "send the arguments without checking them against the schema")
 		cmd.Flags().BoolVar(&invocation.Strict, "strict", false, "fail on anything that had to be repaired, and on a result that breaks the outputSchema")
@@ -49,6 +50,9 @@ func (a *app) requestCommand(kind model.RequestKind, cmd *cobra.Command) *cobra.
 			}
 		}
 		reply, err := d.engine.Invoke(ctx, invocation)
+		if !invocation.Verbatim {
+			reply.Raw = nil
+		}
 		if err == nil {
 			err = d.out.Reply(reply)
 		}
