@@ -8,10 +8,15 @@ import (
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/ui/plain"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
+	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
 
-// recentNotices is how many notices the pane lists while it is not being read.
-const recentNotices = 30
+const (
+	// recentNotices is how many notices the pane lists while it is not being read.
+	recentNotices = 30
+	// callLines is what one call takes, with its progress.
+	callLines = 2
+)
 
 // activity is the pane of what runs now, above the warnings and news, the latest first.
 type activity struct {
@@ -60,18 +65,30 @@ func (a *activity) render(width int) (lines []string) {
 	return lines[:max(len(lines)-1, 0)]
 }
 
-func (a *activity) running(width int) (lines []string) {
+// running draws no more than fits in height.
+func (a *activity) running(width, height int) []string {
 	t, state := a.env.Theme, a.env.State
-	if run := state.Pipeline; run != nil && slices.ContainsFunc(run.Steps, func(s model.Step) bool { return s.Status == model.StepRunning }) {
-		lines = pipelineRun(t, run, false, width-2)
-	}
-	for _, item := range state.Active {
+	lines := runningSteps(t, state.Pipeline, width-2, max(height-callLines-1, 1))
+	for _, item := range state.Active[:min(len(state.Active), height)] {
 		lines = append(lines, callTitle(a.env, item, width))
 		if report := item.Call.Progress; report != nil {
 			lines = append(lines, "  "+progress(t, *report, width-2))
 		}
 	}
-	return lines
+	return lines[:min(len(lines), height)]
+}
+
+// runningSteps draws up to count steps around the one that runs, if one does.
+func runningSteps(t *theme.Theme, run *model.Item, width, count int) []string {
+	if run == nil {
+		return nil
+	}
+	at := slices.IndexFunc(run.Steps, func(s model.Step) bool { return s.Status == model.StepRunning })
+	if at < 0 {
+		return nil
+	}
+	from := max(min(at-count/2, len(run.Steps)-count), 0)
+	return pipelineRun(t, &model.Item{Text: run.Text, Steps: run.Steps[from:min(from+count, len(run.Steps))]}, false, width)
 }
 
 func (a *activity) draw(width, height int, focused bool) kit.Block {
@@ -81,8 +98,8 @@ func (a *activity) draw(width, height int, focused bool) kit.Block {
 		a.notices.Show(a.render)
 	}
 	var content kit.Block
-	if running := a.running(inner); len(running) > 0 {
-		content.Add(running[:min(len(running), room*2/3)]...)
+	if running := a.running(inner, max(room*2/3, 0)); len(running) > 0 {
+		content.Add(running...)
 		content.Add(kit.Divider)
 	}
 	content.Append(a.notices.Draw(t, inner, room-len(content.Lines)))

@@ -242,3 +242,16 @@ func TestHostileTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestActivityKeepsTheRunningStepOfALongPipelineInView(t *testing.T) {
+	host := modeltest.NewHost()
+	host.Connect("reviewer", modeltest.Tool{Name: "review", ReadOnly: true, Run: says("0 errors")})
+	calls := strings.Repeat("  - call: mcp__reviewer__review\n", 100)
+	d := tuitest.Start(t, tuitest.Options{Host: host, Pipelines: modeltest.Pipelines{
+		{Name: "long", Path: "long.yaml", Text: "steps:\n" + calls + "  - {id: midway, confirm: Go on}\n" + calls},
+	}})
+	d.Resize(120, 40)
+	d.Say("/pipeline long")
+	d.Asked("Go on")
+	d.See("step100", "midway", "step102")
+}

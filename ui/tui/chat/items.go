@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -56,11 +55,11 @@ func source(item *model.Item) string {
 	case item.Call != nil:
 		return plain.JSON(item.Call.Arguments)
 	}
-	text := item.Text
+	parts := []string{item.Text}
 	for _, step := range item.Steps {
-		text += fmt.Sprintf("\n%s: %s\n%s", step.ID, step.Title, step.Text)
+		parts = append(parts, step.ID+": "+step.Title, step.Text)
 	}
-	return text
+	return strings.Join(parts, "\n")
 }
 
 func fold(t *theme.Theme, lines []string, unfolded bool) []string {
