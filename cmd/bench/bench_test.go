@@ -33,7 +33,7 @@ func TestEachCaseDoesItsWork(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	var table strings.Builder
-	err := run(options{binary: e2e.Binary(t), filter: "^mcp list$", runs: 1}, &table)
+	err := run(options{binary: e2e.Binary(t), filter: "^mcp list$", runs: 1, scale: 1}, &table)
 	row := regexp.MustCompile(`^\| mcp list \| 50 → 500 servers \| [\d.]+ → [\d.]+ \| \d+ → \d+ \| [\d.]+× \| 10× \|\n$`)
 	if err != nil || !row.MatchString(strings.TrimPrefix(table.String(), tableHead)) {
 		t.Errorf("error %v, table:\n%s", err, &table)
@@ -46,7 +46,7 @@ func TestAProgramThatDoesNothingFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	var table strings.Builder
-	if err := run(options{binary: idle, filter: "^(mcp|headless|sessions).*(skill|resume|export|add)", runs: 1}, &table); err == nil || strings.Contains(table.String(), "×") {
+	if err := run(options{binary: idle, filter: "^(mcp|headless|sessions).*(skill|resume|export|add)", runs: 1, scale: 1}, &table); err == nil || strings.Contains(table.String(), "×") {
 		t.Errorf("error %v, table:\n%s", err, &table)
 	}
 }

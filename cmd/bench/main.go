@@ -1,7 +1,7 @@
 // Bench times patchbay's features through its interfaces, at growing sizes, and
 // prints a Markdown table.
 //
-//	go run ./cmd/bench [-filter REGEXP] [-runs N] [-seed N] [-binary PATH]
+//	go run ./cmd/bench [-filter REGEXP] [-runs N] [-scale N] [-seed N] [-binary PATH]
 //
 // Each run has a new home and new inputs, and fails unless the work was done. A
 // time is the life of the process unless the case says otherwise. Growth is the
@@ -24,7 +24,7 @@ import (
 
 type options struct {
 	binary, filter string
-	runs           int
+	runs, scale    int
 	seed           uint64
 }
 
@@ -35,6 +35,7 @@ func main() {
 	flag.StringVar(&o.binary, "binary", "", "time this patchbay instead of building one")
 	flag.StringVar(&o.filter, "filter", "", "run only the cases whose names match this regular expression")
 	flag.IntVar(&o.runs, "runs", 3, "runs of each case at each size")
+	flag.IntVar(&o.scale, "scale", 1, "multiply each size by this, which may pass a limit")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the generated inputs")
 	flag.Parse()
 	if err := run(o, os.Stdout); err != nil {
@@ -49,8 +50,8 @@ func run(o options, out io.Writer) error {
 		return fmt.Errorf("-filter: %w", err)
 	}
 	cases := slices.DeleteFunc(allCases(), func(c benchCase) bool { return !filter.MatchString(c.name) })
-	if len(cases) == 0 || o.runs < 1 {
-		return errors.New("nothing to run; check -filter and -runs")
+	if len(cases) == 0 || o.runs < 1 || o.scale < 1 {
+		return errors.New("nothing to run; check -filter, -runs and -scale")
 	}
 	dir, err := os.MkdirTemp("", "patchbay-bench-")
 	if err != nil {
@@ -63,6 +64,7 @@ func run(o options, out io.Writer) error {
 	fmt.Fprint(out, tableHead)
 	var failures []error
 	for _, c := range cases {
+		c = c.scaled(o.scale)
 		samples, err := measure(c, o, dir)
 		writeRows(out, c, samples)
 		failures = append(failures, err)

@@ -19,6 +19,14 @@ type benchCase struct {
 	run      func(t *trial, size int)
 }
 
+func (c benchCase) scaled(factor int) benchCase {
+	c.sizes = slices.Clone(c.sizes)
+	for i := range c.sizes {
+		c.sizes[i] *= factor
+	}
+	return c
+}
+
 func allCases() []benchCase {
 	return slices.Concat(transportCases(), commandCases(), settingsCases(), conversationCases(), turnCases(), sessionCases(), pipelineCases(), workbenchCases())
 }
