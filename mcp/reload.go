@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/names"
@@ -32,11 +33,11 @@ func (h *Host) Follow(ctx context.Context) error {
 
 func (h *Host) reloadOrWarn() {
 	if err := h.reload(); err != nil {
-		warning := model.Warning{Code: codeBroken, Message: err.Error() + "; the settings from before still hold"}
+		const kept = "; the settings from before still hold"
 		h.mu.Lock()
 		defer h.unlock()
-		others := slices.DeleteFunc(slices.Clone(h.warnings), func(w model.Warning) bool { return w.Code == codeBroken })
-		h.setWarnings(append(others, warning))
+		others := slices.DeleteFunc(slices.Clone(h.warnings), func(w model.Warning) bool { return strings.HasSuffix(w.Message, kept) })
+		h.setWarnings(append(others, model.Warning{Code: codeBroken, Message: err.Error() + kept}))
 	}
 }
 

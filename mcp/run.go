@@ -152,12 +152,10 @@ func (r *run) down(err error, wasConnected, retryingNow bool) {
 		r.warn(model.Warning{Code: codeLost, Message: r.err.Error() + "; patchbay reconnects"})
 	default:
 		r.err = model.FaultFailed.Errorf("%s failed to connect: %w", r.name(), err)
-		if r.hasWarning(codeFailed) && r.status.State == model.StateFailed {
-			r.note(r.err.Error())
-			return
-		}
 		r.setState(model.StateFailed, err.Error())
-		if !r.hasWarning(codeFailed) {
+		if r.hasWarning(codeFailed) {
+			r.note(r.err.Error())
+		} else {
 			r.warn(model.Warning{Code: codeFailed, Message: r.err.Error()})
 		}
 	}
