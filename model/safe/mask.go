@@ -3,14 +3,12 @@
 package safe
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 )
 
 const (
@@ -24,26 +22,26 @@ const (
 // Masker replaces known credentials with [Mask]. The zero value is ready to
 // use, and it is safe for concurrent use.
 type Masker struct {
-	adding   sync.Mutex
-	literals atomic.Pointer[[]string]
+	mu    sync.RWMutex
+	known literals
 }
 
 // Add makes credentials known, also as JSON and URLs would spell them.
 func (m *Masker) Add(secrets ...string) {
-	m.adding.Lock()
-	defer m.adding.Unlock()
-	literals := slices.Clone(m.known())
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	for _, secret := range secrets {
 		if secret = strings.TrimSpace(secret); len(secret) < MinSecretLength || strings.Contains(Mask, secret) {
 			continue
 		}
 		quoted := jsonEscape(secret, false)
-		literals = append(literals, secret, quoted, jsonEscape(quoted, false), jsonEscape(secret, true),
-			strings.ReplaceAll(quoted, "/", `\/`), url.QueryEscape(secret), url.PathEscape(secret))
+		for _, literal := range []string{
+			secret, quoted, jsonEscape(quoted, false), jsonEscape(secret, true),
+			strings.ReplaceAll(quoted, "/", `\/`), url.QueryEscape(secret), url.PathEscape(secret),
+		} {
+			m.known.add(literal)
+		}
 	}
-	slices.Sort(literals)
-	literals = slices.Compact(literals)
-	m.literals.Store(&literals)
 }
 
 func jsonEscape(text string, html bool) string {
@@ -54,31 +52,18 @@ func jsonEscape(text string, html bool) string {
 	return quoted.String()[1 : quoted.Len()-2]
 }
 
-func (m *Masker) known() []string {
-	if literals := m.literals.Load(); literals != nil {
-		return *literals
-	}
-	return nil
-}
-
 // Empty reports whether no credential is known.
-func (m *Masker) Empty() bool { return len(m.known()) == 0 }
-
-type span struct{ from, to int }
+func (m *Masker) Empty() bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return len(m.known.sorted) == 0
+}
 
 // find returns where credentials stand in text, in order, with overlaps joined.
 func (m *Masker) find(text string) []span {
-	var spans []span
-	for _, literal := range m.known() {
-		for from := 0; ; from++ {
-			i := strings.Index(text[from:], literal)
-			if i < 0 {
-				break
-			}
-			from += i
-			spans = append(spans, span{from, from + len(literal)})
-		}
-	}
+	m.mu.RLock()
+	spans := slices.Collect(occurrences(&m.known, text))
+	m.mu.RUnlock()
 	slices.SortFunc(spans, func(a, b span) int { return a.from - b.from })
 	joined := spans[:0]
 	for _, next := range spans {
@@ -118,7 +103,12 @@ func (m *Masker) Head(text string, n int) string {
 
 // Holds reports whether data holds a known credential.
 func (m *Masker) Holds(data []byte) bool {
-	return slices.ContainsFunc(m.known(), func(literal string) bool { return bytes.Contains(data, []byte(literal)) })
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	for range occurrences(&m.known, data) {
+		return true
+	}
+	return false
 }
 
 var jsonScalar = sync.OnceValue(func() *regexp.Regexp {
@@ -155,14 +145,9 @@ func (m *Masker) Stream() Stream { return Stream{masker: m} }
 // the start of a credential.
 func (s *Stream) Write(piece string) string {
 	text := s.held + piece
-	cut := len(text)
-	for _, literal := range s.masker.known() {
-		for from := max(0, len(text)-len(literal)+1); from < cut; from++ {
-			if strings.HasPrefix(literal, text[from:]) {
-				cut = from
-			}
-		}
-	}
+	s.masker.mu.RLock()
+	cut := s.masker.known.unfinished(text)
+	s.masker.mu.RUnlock()
 	for _, found := range s.masker.find(text) {
 		if found.from < cut && cut < found.to {
 			cut = found.from
