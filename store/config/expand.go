@@ -65,17 +65,22 @@ func expand(d model.Declaration, w model.Workspace) (model.Launch, error) {
 // under each key. After an error, both hold what could be expanded.
 func substitute(written model.Entry, w model.Workspace) (entry model.Entry, secrets map[string][]string, err error) {
 	secrets = map[string][]string{}
-	values := valuesIn(w)
+	values, room := valuesIn(w), model.MaxSettingsBytes
 	entry = dialect.MapStrings(written, func(slot dialect.Slot, text string) string {
 		if slot.Key == dialect.KeyHelper {
 			return text
 		}
 		expanded, failure := variable.Expand(text, func(name string) (string, bool) {
 			value, set := values(name)
+			if room -= len(value); room < 0 {
+				return "", true
+			}
 			secrets[slot.Key] = append(secrets[slot.Key], variableSecrets(name, value)...)
 			return value, set
 		})
-		if failure == nil && strings.ContainsRune(expanded, 0) {
+		if room < 0 {
+			failure = fmt.Errorf("its variables add more than the limit of %d MiB; use fewer", model.MaxSettingsBytes>>20)
+		} else if failure == nil && strings.ContainsRune(expanded, 0) {
 			failure = errors.New("it holds a NUL character; remove that")
 		}
 		if failure != nil && err == nil {

@@ -35,6 +35,15 @@ func TestVariablesAndPathsExpand(t *testing.T) {
 	}
 }
 
+func TestVariablesCannotBlowAnEntryUp(t *testing.T) {
+	w := newWorld(t, "MIB="+strings.Repeat("x", 1<<20), "BYTE=x")
+	full := strings.Repeat("${MIB}", model.MaxSettingsBytes>>20)
+	_, err := w.launch(`{"command": "a", "args": ["` + full + `"]}`)
+	must(t, err)
+	_, err = w.launch(`{"command": "a", "args": ["` + full + `", "${BYTE}"]}`)
+	wantError(t, err, "limit of 8 MiB")
+}
+
 func TestAProjectServerStartsBesideItsFile(t *testing.T) {
 	w := newWorld(t)
 	w.write(w.inRoot("sub/.mcp.json"), `{"s": {"command": "node"}}`)

@@ -197,7 +197,7 @@ func TestWrongValuesStopTheLoad(t *testing.T) {
 
 func TestUnknownKeysGetASuggestion(t *testing.T) {
 	w := newWorld(t)
-	w.write(w.user(), `{"mcpServer": {"a": {}}, "modle": "x", "colour": 1, "permissions": {"denny": []}, "providers": {"p": {"baseUrl": "${NOWHERE}"}},
+	w.write(w.user(), `{"mcpServer": {"a": {}}, "moedl": "x", "colour": 1, "permissions": {"denny": []}, "providers": {"p": {"baseUrl": "${NOWHERE}"}},
 		"servers": {"s": {"url": "https://h", "heders": {}, "oauth": {"clientID2": "x"}}, "t": {"command": "1"}, "t": {"command": "2"}}}`)
 	wantText(t, messages(w.load().Warnings), `did you mean "mcpServers"?`, `did you mean "model"?`, "unknown key \"colour\" is ignored\n",
 		`did you mean "deny"?`, `server "s": unknown key "heders" is ignored; did you mean "headers"?`, `"oauth.clientID2"`, "declared twice",

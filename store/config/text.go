@@ -22,6 +22,9 @@ import (
 // order mark is dropped, and may announce UTF-16.
 func ReadText(path string) ([]byte, error) { return readText(path, model.MaxSettingsBytes) }
 
+// ReadListing is [ReadText] for a saved list, which may be as large as a server's.
+func ReadListing(path string) ([]byte, error) { return readText(path, model.MaxMessageBytes) }
+
 func readText(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

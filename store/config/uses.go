@@ -6,10 +6,14 @@ import (
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/store/config/credential"
 	"github.com/patchbay-mcp/patchbay/store/config/dialect"
 	"github.com/patchbay-mcp/patchbay/store/config/variable"
 )
+
+// maxReceiver bounds the text that is repeated for each variable. Any host name fits.
+const maxReceiver = 300
 
 // Variables says which of the user's variables an entry would read, and where
 // each would go. It shows no value.
@@ -23,8 +27,8 @@ func Variables(entry model.Entry, env model.Environment) []model.VariableUse {
 		}
 	}
 	shown := Redact(entry)
-	host := hostAsWritten(shown.URL)
-	receiver := "given to " + shown.Command
+	host := safe.Clip(hostAsWritten(shown.URL), maxReceiver)
+	receiver := "given to " + safe.Clip(shown.Command, maxReceiver)
 	if entry.Command == "" {
 		receiver = "given to the headersHelper"
 	}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -51,8 +52,10 @@ func (w *watch) run(ctx context.Context, changed func()) {
 			if event.Op != fsnotify.Chmod && (w.paths[event.Name] || slices.Contains(w.shelves, filepath.Dir(event.Name))) {
 				settled = time.After(settleTime)
 			}
-		case <-w.watcher.Errors: // events may have been lost
-			settled = time.After(settleTime)
+		case err := <-w.watcher.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) { // a change may have been lost
+				settled = time.After(settleTime)
+			}
 		case <-settled:
 			_ = w.arm() // the folders that are watched already still are
 			changed()
@@ -68,7 +71,8 @@ func (w *watch) arm() error {
 		for path := file; !w.paths[path]; path = filepath.Dir(path) {
 			w.paths[path] = true
 		}
-		if err := w.add(filepath.Dir(file), watched); err != nil {
+		// A broken link among a checkout's skills gets its warning from LocalSkills.
+		if err := w.add(filepath.Dir(file), watched); err != nil && !within(filepath.Join(w.store.Workspace.Root, checkoutFolder), file) {
 			return fmt.Errorf("watch the folder of %s: %w", file, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 func TestWatchSeesEveryFileThatIsRead(t *testing.T) {
 	w := newWorld(t)
 	w.Files = []string{w.write(w.inHome("extra/servers.json"), "{}")}
+	w.link(w.inRoot(".patchbay/skills/loop"), "loop")
 	seen := make(chan string, 1000)
 	must(t, w.Watch(t.Context(), func() {
 		settings, _ := w.Load()
