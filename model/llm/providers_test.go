@@ -169,7 +169,7 @@ func TestListAsksOnlyProvidersThatAreSetUp(t *testing.T) {
 		if asked = append(asked, r.URL.String()); r.URL.Host == "down.invalid" {
 			return respond(http.StatusNotFound, ""), nil
 		}
-		return respond(http.StatusOK, `{"data":[{"id":"models/b"},{"id":"a"},{}]}`, "Content-Type", jsonType), nil
+		return respond(http.StatusOK, `{"data":[{"id":"models/b"},{"id":"a"},{}]}`, "Content-Type", "application/json"), nil
 	}).List(t.Context())
 	if want := []string{"anthropic/a", "anthropic/b", "gemini/a", "gemini/b"}; !slices.Equal(refs, want) || len(asked) != 3 {
 		t.Errorf("got %v from %v", refs, asked)

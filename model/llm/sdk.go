@@ -1,7 +1,9 @@
 package llm
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"strings"
 
@@ -22,7 +24,16 @@ type sdk interface {
 	modelIDs(ctx context.Context) ([]string, error)
 }
 
-const jsonType = "application/json"
+// sending is a middleware that gives a request its body. Given the body
+// itself, an SDK would scan and copy all of it to set "stream" once more.
+func sending(body []byte) openaioption.Middleware {
+	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	return func(request *http.Request, next openaioption.MiddlewareNext) (*http.Response, error) {
+		request.Body, _ = open()
+		request.GetBody, request.ContentLength = open, int64(len(body))
+		return next(request)
+	}
+}
 
 // modelPage is the part of a list of models that both vendors share.
 type modelPage struct{ Data []struct{ ID string } }
@@ -62,7 +73,7 @@ type anthropicSDK struct {
 func (s anthropicSDK) post(ctx context.Context, body []byte) (response *http.Response, err error) {
 	service := anthropic.NewMessageService(s.options...)
 	err = service.NewStreaming(ctx, anthropic.MessageNewParams{},
-		anthropicoption.WithRequestBody(jsonType, body), anthropicoption.WithResponseInto(&response)).Err()
+		anthropicoption.WithMiddleware(sending(body)), anthropicoption.WithResponseInto(&response)).Err()
 	return response, err
 }
 
@@ -93,7 +104,7 @@ func reroute(from, to string) openaioption.RequestOption {
 }
 
 func (s openAISDK) post(ctx context.Context, body []byte) (response *http.Response, err error) {
-	options := []openaioption.RequestOption{openaioption.WithRequestBody(jsonType, body), openaioption.WithResponseInto(&response)}
+	options := []openaioption.RequestOption{openaioption.WithMiddleware(sending(body)), openaioption.WithResponseInto(&response)}
 	if s.api != model.APIResponses {
 		options = append(options, reroute("responses", "chat/completions"))
 	}
