@@ -47,6 +47,7 @@ type step struct {
 type reader struct {
 	*Pipeline
 	anchors  map[string]ast.Node
+	ids      map[string]bool // of the steps so far
 	values   int
 	problems []error
 }
@@ -62,7 +63,7 @@ func Parse(file model.PipelineFile) (*Pipeline, error) {
 	if len(parsed.Docs) != 1 || parsed.Docs[0].Body == nil {
 		return nil, model.FaultUsage.Errorf("%s:1: a pipeline is one YAML document with a list of steps", file.Path)
 	}
-	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}}
+	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}, ids: map[string]bool{}}
 	root := parsed.Docs[0].Body
 	for _, node := range ast.Filter(ast.AnchorType, root) {
 		if anchor, ok := node.(*ast.AnchorNode); ok {
@@ -87,7 +88,8 @@ func (r *reader) readRoot(root ast.Node) {
 		r.fail(root, "there are no steps; list them under steps:")
 	}
 	for _, node := range steps {
-		r.steps = append(r.steps, r.readStep(node))
+		s := r.readStep(node)
+		r.steps, r.ids[s.id] = append(r.steps, s), true
 	}
 }
 
@@ -100,7 +102,7 @@ func (r *reader) readStep(node ast.Node) step {
 	if names.Normalize(s.id) != s.id || s.id[0] <= '9' {
 		r.fail(fields["id"], "the id %q cannot be used in a template; use letters, digits and _, and begin with a letter", s.id)
 	}
-	if r.hasStep(s.id) {
+	if r.ids[s.id] {
 		r.fail(node, "two steps have the id %q; rename one", s.id)
 	}
 	kinds := slices.DeleteFunc([]string{kindCall, kindPrompt, kindConfirm}, func(kind string) bool { return fields[kind] == nil })
@@ -121,10 +123,6 @@ func (r *reader) readStep(node ast.Node) step {
 	}
 	s.tools, s.expect = append(s.tools, r.scalars(fields["tools"])...), r.expectation(fields["expect"])
 	return s
-}
-
-func (p *Pipeline) hasStep(id string) bool {
-	return slices.ContainsFunc(p.steps, func(s step) bool { return s.id == id })
 }
 
 // CheckServers reports each call of a server that the settings do not have.

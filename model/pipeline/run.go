@@ -52,7 +52,7 @@ var errStopped = errors.New("it was not confirmed")
 
 // Run takes each step of a run that is not done, and returns the last result.
 func (p *Pipeline) Run(ctx context.Context, stage Stage, run model.PipelineStarted) (last string, _ error) {
-	known := facts{inputs: run.Inputs, steps: map[string]map[string]string{}}
+	known := facts{inputs: run.Inputs, steps: map[string]map[string]string{}, validators: validators{}}
 	for i, s := range p.steps {
 		state := run.Steps[i]
 		if state.Status != model.StepDone {
@@ -122,7 +122,7 @@ func (s step) call(ctx context.Context, stage Stage, known facts) (model.Output,
 	ended, err := stage.Call(ctx, s.tool, func(tool *model.Tool) (json.RawMessage, error) {
 		arguments, err := s.with.json(schema.Parse(tool.InputSchema), known)
 		if err == nil && !s.expect.isError {
-			err = schema.Validate(tool.InputSchema, arguments)
+			err = known.validators.of(tool)(arguments)
 		}
 		return arguments, err
 	})
@@ -130,6 +130,17 @@ func (s step) call(ctx context.Context, stage Stage, known facts) (model.Output,
 		err = errors.New(ended.Text)
 	}
 	return ended.Output, err
+}
+
+// validators keeps the check of each input schema that a run has met.
+type validators map[string]func(json.RawMessage) error
+
+func (v validators) of(tool *model.Tool) func(json.RawMessage) error {
+	key := string(tool.InputSchema)
+	if v[key] == nil {
+		v[key] = schema.Validator(tool.InputSchema)
+	}
+	return v[key]
 }
 
 func confirm(ctx context.Context, stage Stage, message string) error {

@@ -20,6 +20,8 @@ type text struct {
 type facts struct {
 	inputs map[string]string
 	steps  map[string]map[string]string
+
+	validators validators
 }
 
 func (t text) render(f facts) (string, error) {
@@ -46,7 +48,7 @@ func (r *reader) checkReference(at ast.Node, path []string) {
 	case len(path) == 1:
 	case path[0] == "inputs" && !slices.Contains(r.Inputs, path[1]):
 		r.fail(at, "there is no input %q; add it to inputs", path[1])
-	case path[0] == "steps" && !r.hasStep(path[1]):
+	case path[0] == "steps" && !r.ids[path[1]]:
 		r.fail(at, "no earlier step has the id %q", path[1])
 	case path[0] == "steps" && len(path) > 2 && path[2] != "text":
 		r.fail(at, "a step has .text, not .%s", path[2])

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -14,7 +15,15 @@ const floatDigits = 15
 
 // Validate checks a value against a whole schema. [Node.Check] words the common
 // problems; the JSON Schema library finds the rest, where it can be relied on.
-func Validate(raw, value json.RawMessage) error {
+func Validate(raw, value json.RawMessage) error { return Validator(raw)(value) }
+
+// Validator is [Validate] for many values of one schema, which it compiles only once.
+func Validator(raw json.RawMessage) func(value json.RawMessage) error {
+	compile := sync.OnceValues(func() (*jsonschema.Resolved, error) { return Compile(raw) })
+	return func(value json.RawMessage) error { return validate(raw, value, compile) }
+}
+
+func validate(raw, value json.RawMessage, compile func() (*jsonschema.Resolved, error)) error {
 	if problems := Parse(raw).Check(value); len(problems) > 0 {
 		messages := make([]string, len(problems))
 		for i, problem := range problems {
@@ -26,7 +35,7 @@ func Validate(raw, value json.RawMessage) error {
 	if !suitsLibrary(raw, value) || json.Unmarshal(value, &instance) != nil {
 		return nil
 	}
-	if compiled, err := Compile(raw); err == nil {
+	if compiled, err := compile(); err == nil {
 		return compiled.Validate(instance)
 	}
 	return nil
