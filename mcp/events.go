@@ -8,6 +8,7 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/mcp/listing"
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/store/trust"
 )
 
 var errClosed = errors.New("patchbay is closing")
@@ -16,11 +17,20 @@ var errClosed = errors.New("patchbay is closing")
 type outbox struct {
 	events    []model.Event
 	observers []*func(model.Event)
+	// learnt goes to the writer together, so that one change writes a record once.
+	learnt map[model.ServerID][]func(*trust.Record)
 	// changed is closed at the next change. It is nil while nobody waits for one.
 	changed chan struct{}
 }
 
 func (o *outbox) emit(event model.Event) { o.events = append(o.events, event) }
+
+func (o *outbox) store(id model.ServerID, change func(*trust.Record)) {
+	if o.learnt == nil {
+		o.learnt = map[model.ServerID][]func(*trust.Record){}
+	}
+	o.learnt[id] = append(o.learnt[id], change)
+}
 
 // unlock ends a change: it publishes the change, wakes all who wait, and releases the mutex.
 func (h *Host) unlock() {
@@ -33,6 +43,10 @@ func (h *Host) unlock() {
 }
 
 func (h *Host) publish() {
+	for id, changes := range h.learnt {
+		h.writer.Queue(id, changes...)
+	}
+	clear(h.learnt)
 	events := h.events
 	h.events = nil
 	if slices.ContainsFunc(events, altersCatalog) {
@@ -58,7 +72,7 @@ func altersCatalog(event model.Event) bool {
 }
 
 func (h *Host) snapshot() *model.Catalog {
-	catalog := &model.Catalog{LocalSkills: h.localSkillList()}
+	catalog := &model.Catalog{LocalSkills: h.localSkillList(), Servers: slices.Grow([]model.ServerStatus(nil), len(h.servers))}
 	for _, s := range h.sorted() {
 		if catalog.Servers = append(catalog.Servers, s.status); s.offer != nil {
 			catalog.Offers = append(catalog.Offers, s.offer)
@@ -67,12 +81,14 @@ func (h *Host) snapshot() *model.Catalog {
 	return catalog
 }
 
+// sorted returns the servers by name, in a slice that is never changed.
 func (h *Host) sorted() []*server {
-	servers := make([]*server, 0, len(h.servers))
-	for _, name := range slices.Sorted(maps.Keys(h.servers)) {
-		servers = append(servers, h.servers[name])
+	if h.byName == nil {
+		for _, name := range slices.Sorted(maps.Keys(h.servers)) {
+			h.byName = append(h.byName, h.servers[name])
+		}
 	}
-	return servers
+	return h.byName
 }
 
 // Observe implements [model.Host].

@@ -58,6 +58,7 @@ type Host struct {
 
 	mu      sync.Mutex
 	servers map[string]*server
+	byName  []*server // the cache of sorted; nil once servers has changed
 	// eager is true once every usable server is to be connected.
 	eager bool
 	// slots holds a token for each server that is starting.

@@ -29,7 +29,7 @@ func (s *server) recall() trust.Record {
 func (s *server) learn(change func(*trust.Record)) {
 	record := s.recall()
 	if change(&record); !reflect.DeepEqual(record, *s.record) && !s.declared.Transient {
-		s.host.writer.Queue(s.declared.ID, change)
+		s.host.store(s.declared.ID, change)
 	}
 	s.record = &record
 }

@@ -88,6 +88,7 @@ func (h *Host) setServers(choices map[string]choice, skillsChanged bool) {
 			s.retire()
 			s.setState(model.StateRemoved, "")
 			delete(h.servers, s.name())
+			h.byName = nil
 			h.monitor.Forget(s.name())
 		}
 	}
@@ -118,7 +119,7 @@ func (h *Host) replace(old *server, c choice, prefix names.Public) *server {
 			s.watched, s.record = maps.Clone(old.watched), old.record
 		}
 	}
-	h.servers[s.name()] = s
+	h.servers[s.name()], h.byName = s, nil
 	if wanted && c.standing.usable() {
 		s.start()
 	} else {

@@ -24,14 +24,14 @@ type Writer struct {
 	done chan struct{}
 }
 
-// Queue has a change made soon. The changes to one record keep their order.
-func (w *Writer) Queue(id model.ServerID, change func(*Record)) {
+// Queue has changes made soon. Those to one record keep their order.
+func (w *Writer) Queue(id model.ServerID, changes ...func(*Record)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.waiting == nil {
 		w.waiting = map[model.ServerID][]func(*Record){}
 	}
-	w.waiting[id] = append(w.waiting[id], change)
+	w.waiting[id] = append(w.waiting[id], changes...)
 	if w.done == nil {
 		w.done = make(chan struct{})
 		go w.drain()
