@@ -78,7 +78,7 @@ func (d *desk) drift(ctx context.Context, against string) (model.Drift, error) {
 	if against == "" {
 		return d.host.Drift(d.server)
 	}
-	saved, err := config.ReadText(against)
+	saved, err := config.ReadListing(against)
 	if err != nil {
 		return model.Drift{}, model.FaultUsage.Errorf("--against: %w", err)
 	}
