@@ -32,13 +32,13 @@ func (a *app) workbench(ctx context.Context, s *site, opening opening) error {
 	e := engine.New(s.engine)
 	config := tui.Config{
 		Engine: e, Workspace: s.workspace, Views: a.views(s, opening.inspect), Activity: s.host.Activity(),
-		Chat: chat.Config{Conversations: s.sessions.List, SaveModel: s.host.SetModel, Draft: opening.draft, Hint: opening.hint},
+		Chat: chat.Config{Sessions: s.sessions, SaveModel: s.host.SetModel, Draft: opening.draft, Hint: opening.hint},
 		Copy: clipboard.WriteAll, Open: browser.OpenFile, Background: s.host.Follow,
 	}
 	if opening.inspect == "" {
 		s.host.Start()
 	} else {
-		config.First = kit.Catalog
+		config.First, config.Inspect = kit.Catalog, opening.inspect
 		go func() { _ = s.host.Ready(ctx, opening.inspect) }() // a failure shows as the server's state
 	}
 	return errors.Join(tui.Run(ctx, config), e.Close())

@@ -36,7 +36,7 @@ func (m *Model) input(msg tea.Msg) {
 	target := layers[len(layers)-1]
 	if m.guarded() {
 		key, _ := msg.(tea.KeyPressMsg)
-		if target = layers[len(layers)-2]; !target.Typing() || key.Code == tea.KeyEnter {
+		if target = layers[len(layers)-2]; !target.Typing() || key.Code == tea.KeyEnter || m.questions.FollowsAnswer() {
 			m.questions.Typed()
 			return
 		}
@@ -112,7 +112,10 @@ func (m *Model) globalGroups() []kit.Group {
 			kit.Do("ctrl+z", "Suspend", "", func() { m.do(tea.Suspend) }),
 			kit.Do("ctrl+c", "Cancel the turn, or quit", "", m.interrupt),
 		}},
-		{Title: "Everywhere", Active: len(m.dialogs) == 0, Actions: []kit.Action{kit.Do("q", "Quit", "", m.leave)}},
+		{Title: "Everywhere", Active: len(m.dialogs) == 0, Actions: []kit.Action{
+			// In Chat, this key may be the start of a message that missed the composer.
+			kit.Do("q", "Quit", "", func() { m.leave(m.tab == kit.Chat && len(m.env.State.Transcript) > 0) }),
+		}},
 	}
 }
 
@@ -147,14 +150,14 @@ func (m *Model) interrupt() {
 	if m.env.State.Busy {
 		m.env.Send(model.Cancel{})
 	}
-	m.leave()
+	m.leave(false)
 }
 
-// leave quits, but asks for a second press if work would be lost.
-func (m *Model) leave() {
+// leave quits, but asks for a second press if in doubt or if work would be lost.
+func (m *Model) leave(inDoubt bool) {
 	const secondPress = 3 * time.Second
 	now := m.env.Now()
-	if !m.env.State.Busy && !m.chat.HasDraft() && !m.modal() || now.Sub(m.interrupted) < secondPress {
+	if !inDoubt && !m.env.State.Busy && !m.chat.HasDraft() && !m.modal() || now.Sub(m.interrupted) < secondPress {
 		m.quit()
 		return
 	}

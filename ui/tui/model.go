@@ -57,7 +57,7 @@ func New(ctx context.Context, config Config) (*Model, error) {
 		Shell: shell{m}, Context: ctx, Engine: config.Engine, State: &model.State{}, Theme: theme.Dark(),
 		Workspace: config.Workspace, Now: config.Clock.Now, Local: config.Clock.Local, Took: config.Clock.Took,
 	}
-	m.questions = question.NewQueue(m.env)
+	m.questions = question.NewQueue(m.env, config.Inspect)
 	m.chat = chat.New(m.env, config.Chat, chat.Root{Help: m.openHelp, Quit: m.quit})
 	m.views[kit.Chat] = m.chat
 	for tab, build := range config.Views {

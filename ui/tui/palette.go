@@ -12,8 +12,7 @@ import (
 // openHelp lists every action of the present view: first those that work now, then the others.
 func (m *Model) openHelp() {
 	groups := m.groups()
-	options := actionOptions(groups, true, true)
-	options = append(options, m.commandOptions()...)
+	options := usableFirst(append(actionOptions(groups, true, true), m.commandOptions()...))
 	for _, option := range actionOptions(groups, false, true) {
 		if !slices.ContainsFunc(options, func(o kit.Option) bool { return o.Label == option.Label }) {
 			options = append(options, option)
@@ -45,7 +44,12 @@ func (m *Model) openPalette() {
 	for _, skill := range catalog.Skills() {
 		place("$"+skill.Name, skill.Description, "skill", kit.Compose{Text: "$" + skill.Name + " "})
 	}
-	m.env.Pick("Palette", options)
+	m.env.Pick("Palette", usableFirst(options))
+}
+
+func usableFirst(options []kit.Option) []kit.Option {
+	disabled := slices.DeleteFunc(slices.Clone(options), func(o kit.Option) bool { return o.Disabled == "" })
+	return append(slices.DeleteFunc(options, func(o kit.Option) bool { return o.Disabled != "" }), disabled...)
 }
 
 // actionOptions offers the actions of the groups that are active, or of those that are not.

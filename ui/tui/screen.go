@@ -65,10 +65,7 @@ func (m *Model) body(height int) (body kit.Block) {
 		framed := m.frame(dialog, height)
 		width := kit.Width(framed.Lines[0])
 		x, y := (m.width-width)/2, (height-len(framed.Lines))/3
-		for i, line := range body.Lines {
-			body.Lines[i] = m.env.Theme.Border.Render(kit.Strip(line))
-		}
-		body = body.Overlay(framed, x, y)
+		body = body.Dimmed(m.env.Theme).Overlay(framed, x, y)
 		m.dialogPlace = image.Rect(x, y, x+width, y+len(framed.Lines))
 	}
 	m.dialogPlace = m.dialogPlace.Add(image.Pt(0, 1))

@@ -28,6 +28,8 @@ type Config struct {
 	// Views makes the views other than Chat, and First is the one to open on.
 	Views map[kit.Tab]func(*kit.Env) kit.View
 	First kit.Tab
+	// Inspect names the server that the user came for, if any. The trust questions of the others wait aside.
+	Inspect string
 	// Activity signals that the host has new frames, log lines or counts.
 	Activity <-chan struct{}
 	// Background, if set, runs once the screen is up. Its error is shown.

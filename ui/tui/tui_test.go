@@ -207,3 +207,14 @@ func TestATinyWindowGetsANotice(t *testing.T) {
 		}
 	}
 }
+
+func TestAStrayLetterDoesNotEndAConversation(t *testing.T) {
+	d, _, _ := start(t, tuitest.Options{Model: modeltest.NewModel(modeltest.Say("Over."))})
+	d.Say("go")
+	d.See("Over.")
+	d.Gone("Working")
+	d.Press("esc", "q")
+	d.See("again to quit")
+	d.Press("q")
+	d.Until("the end", func() bool { return d.Quit })
+}

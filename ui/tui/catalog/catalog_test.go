@@ -294,3 +294,14 @@ func BenchmarkFrameOfTenThousandTools(b *testing.B) {
 		d.Press([]string{"down", "up"}[i/len(tools)%2])
 	}
 }
+
+func TestLooseFindsShowOnlyIfNoNameMatches(t *testing.T) {
+	h := modeltest.NewHost()
+	h.Connect("s", modeltest.Tool{Name: "list_templates"}, modeltest.Tool{Name: "list_regions"}, modeltest.Tool{Name: "browse", Description: "Like list_templates, by page."})
+	d, _ := start(t, h, "")
+	pick(d, "list_t")
+	d.See("2 of 3", "ƒ list_templates", "ƒ browse")
+	d.Press("esc")
+	pick(d, "regions of the world")
+	d.See("ƒ list_regions")
+}

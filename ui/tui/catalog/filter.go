@@ -22,9 +22,10 @@ type related struct {
 }
 
 // match returns the items whose names hold every word, the closest name first,
-// and after them the tools that the engine found by their descriptions.
+// and after them the tools that the engine found by their descriptions. The engine is
+// content with part of a query, so such loose finds show only if no name matches.
 func (v *View) match(all []*item, query string) []*item {
-	words := strings.Fields(strings.ToLower(query))
+	words := kit.WordsOf(query)
 	var found []*model.Tool
 	if v.related.query == query {
 		found = v.related.tools
@@ -33,7 +34,7 @@ func (v *View) match(all []*item, query string) []*item {
 	ranked := make([]*item, len(found))
 	for _, it := range all {
 		switch {
-		case slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(it.folded, word) }):
+		case !words.AllIn(it.folded):
 			if rank := slices.IndexFunc(found, func(tool *model.Tool) bool { return tool.Name == it.use }); rank >= 0 {
 				ranked[rank] = it
 			}
@@ -45,7 +46,10 @@ func (v *View) match(all []*item, query string) []*item {
 			holding = append(holding, it)
 		}
 	}
-	return slices.Concat(exact, starting, holding, slices.DeleteFunc(ranked, func(it *item) bool { return it == nil }))
+	named := slices.Concat(exact, starting, holding)
+	return append(named, slices.DeleteFunc(ranked, func(it *item) bool {
+		return it == nil || len(named) > 0 && !words.AllIn(it.folded+" "+it.description)
+	})...)
 }
 
 // search asks the engine about the filter's text, one query at a time, since the first builds its index.

@@ -98,7 +98,7 @@ func (v *View) resultActions() []kit.Action {
 		kit.Do("t", "Show the call's frames in Traffic", hintIf(onResult, "traffic"), func() {
 			v.env.Jump(kit.ShowFrames{Call: r.invocation.Call})
 		}).Unless(r == nil, noResult),
-		onEnded("o", "Open an artifact in the system's viewer", "open", v.openArtifact).
+		onEnded("o", "Open an artifact in the system's viewer", "open", func() { v.env.OpenArtifact(r.output.Artifacts) }).
 			Unless(r != nil && len(r.output.Artifacts) == 0, "the result has no artifact"),
 		onEnded("ctrl+o", "Read the result in $EDITOR", "", v.readOutside),
 		kit.Do("p", "Save the calls made by hand as a pipeline", hintIf(onResult, "pipeline"), v.askPipelineName).

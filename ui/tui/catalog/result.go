@@ -1,9 +1,7 @@
 package catalog
 
 import (
-	"encoding/json"
 	"image"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -65,15 +63,23 @@ func (v *View) drawResult(width, height int) (kit.Box, kit.Block) {
 		r.shown = new(v.raw)
 		r.pager.Show(func(width int) []string { return v.resultLines(b, width) })
 	}
-	content := kit.Lines(v.summary(b, width), kit.Divider)
+	content := v.heading(r, v.summary(b, width), width)
 	content.Append(r.pager.Draw(t, width, height-len(content.Lines)))
 	box.Foot = r.pager.Position()
 	return box, content
 }
 
+// heading names the arguments of a run, since the form may be hidden or have changed.
+func (v *View) heading(r *run, state string, width int) kit.Block {
+	if arguments := kit.Arguments(v.env.Theme, r.invocation.Arguments, width); arguments != "" {
+		return kit.Lines(state, arguments, kit.Divider)
+	}
+	return kit.Lines(state, kit.Divider)
+}
+
 func (v *View) drawProgress(r *run, width int) kit.Block {
 	t := v.env.Theme
-	content := kit.Lines(kit.Spread(t.Call(r.status).String(), t.Muted.Render("x cancels"), width), kit.Divider)
+	content := v.heading(r, kit.Spread(t.Call(r.status).String(), t.Muted.Render("x cancels"), width), width)
 	switch {
 	case slices.ContainsFunc(v.env.State.Questions, func(q model.Question) bool { return q.Call == r.invocation.Call }):
 		content.Add(t.Warn.Each(kit.Wrap("It waits for your answer; ctrl+q shows the question.", width))...)
@@ -115,18 +121,15 @@ func (v *View) resultLines(b *bench, width int) []string {
 		lines = t.Muted.Each(kit.Wrap(cancelledNote(r), width))
 	case text == "":
 		lines = t.Muted.Each(kit.Wrap("The result is empty; v shows it raw.", width))
-	case json.Valid([]byte(text)):
-		lines = markdown.JSON(t, []byte(text), width)
 	case r.output.IsError:
-		lines = t.Bad.Each(kit.Wrap(safe.Text(text), width))
-	case b.kind == model.RequestSkill || b.mimeType == "text/markdown" || readsAsMarkdown(text):
+		lines = t.Bad.Each(markdown.Verbatim(t, text, width))
+	case b.kind == model.RequestSkill || b.mimeType == "text/markdown":
 		lines = markdown.Render(t, text, width)
 	default:
-		lines = kit.Wrap(safe.Text(text), width)
+		lines = markdown.Result(t, text, width)
 	}
 	for _, artifact := range r.output.Artifacts {
-		name := safe.Line(filepath.Base(artifact.Path))
-		lines = append(lines, "", t.Accent.Render("◆ ")+name+t.Muted.Render("  "+kit.Bytes(artifact.Size)+" · o opens"))
+		lines = append(lines, "", kit.Artifact(t, artifact, width))
 		if thumbnail := r.pictures[artifact.ID]; thumbnail != nil && t.Pictures {
 			lines = append(lines, picture.Draw(thumbnail, width, pictureHeight)...)
 		}
@@ -143,9 +146,4 @@ func cancelledNote(r *run) string {
 		return "It was not sent."
 	}
 	return "It may have run in part."
-}
-
-// readsAsMarkdown looks for marks that plain output rarely has, since rendering a listing or a log would reflow it.
-func readsAsMarkdown(text string) bool {
-	return slices.ContainsFunc([]string{"\n```", "\n## ", "\n|--", "\n| --"}, func(mark string) bool { return strings.Contains("\n"+text, mark) })
 }

@@ -78,21 +78,6 @@ func (v *View) sendToChat() {
 	})
 }
 
-func (v *View) openArtifact() {
-	var options []kit.Option
-	for _, artifact := range v.result().output.Artifacts {
-		options = append(options, kit.Option{
-			Label: filepath.Base(artifact.Path), Detail: artifact.MIMEType, Aside: kit.Bytes(artifact.Size),
-			Pick: func() { v.env.Launch(artifact) },
-		})
-	}
-	if len(options) == 1 {
-		options[0].Pick()
-	} else {
-		v.env.Pick("Open an artifact", options)
-	}
-}
-
 func (v *View) record(tool *model.Tool, arguments json.RawMessage, text string) {
 	v.calls = append(v.calls, pipeline.Recorded{Tool: tool.Name, Arguments: v.config.Masker.JSON(arguments), Text: text})
 }

@@ -1,12 +1,10 @@
 package chat
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
-	"github.com/patchbay-mcp/patchbay/model/schema"
 	"github.com/patchbay-mcp/patchbay/ui/plain"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 	"github.com/patchbay-mcp/patchbay/ui/tui/markdown"
@@ -19,7 +17,7 @@ func (tr *transcript) card(item *model.Item, unfolded bool) []string {
 	var body []string
 	if unfolded {
 		body = markdown.JSON(t, call.Arguments, width)
-	} else if summary := summarise(t, call.Arguments, width); summary != "" {
+	} else if summary := kit.Arguments(t, call.Arguments, width); summary != "" {
 		body = append(body, summary)
 	}
 	if call.Progress != nil && call.Status == model.CallRunning {
@@ -30,11 +28,10 @@ func (tr *transcript) card(item *model.Item, unfolded bool) []string {
 		if call.Status == model.CallFailed {
 			bar = t.Bad.Render("│ ")
 		}
-		body = append(body, kit.Hang(bar, bar, fold(t, result(t, text, width-2), unfolded))...)
+		body = append(body, kit.Hang(bar, bar, result(t, text, unfolded, width-2))...)
 	}
 	for _, artifact := range call.Output.Artifacts {
-		facts := t.Muted.Render("  " + safe.Line(artifact.MIMEType) + ", " + kit.Bytes(artifact.Size))
-		body = append(body, kit.Clip(t.Accent.Render("◆ "+safe.Line(artifact.ID))+facts, width))
+		body = append(body, kit.Artifact(t, artifact, width))
 		if unfolded {
 			body = append(body, t.Muted.Each(kit.Break(safe.Line(artifact.Path), width))...)
 		}
@@ -58,15 +55,6 @@ func callTitle(env *kit.Env, item *model.Item, width int) string {
 	return kit.Spread(mark.Icon()+" "+t.Strong.Render(plain.Subject(call.Server, call.Tool)), aside, width)
 }
 
-// summarise puts arguments on one line, as name=value.
-func summarise(t *theme.Theme, arguments json.RawMessage, width int) string {
-	var pairs []string
-	for _, member := range schema.ParseMembers(arguments) {
-		pairs = append(pairs, safe.Line(member.Name)+"="+safe.Line(safe.Clip(string(member.Value), 2*width)))
-	}
-	return t.Muted.Render(kit.Clip(strings.Join(pairs, "  "), width))
-}
-
 func progress(t *theme.Theme, report model.Progress, width int) string {
 	text := plain.Progress(report)
 	if report.Total > 0 {
@@ -75,9 +63,10 @@ func progress(t *theme.Theme, report model.Progress, width int) string {
 	return kit.Clip(text, width)
 }
 
-func result(t *theme.Theme, text string, width int) []string {
-	if (text[0] == '{' || text[0] == '[') && json.Valid([]byte(text)) {
-		return markdown.JSON(t, []byte(text), width)
+// result draws a preview while it is folded. Unfolded, it hides nothing that the model has read.
+func result(t *theme.Theme, text string, unfolded bool, width int) []string {
+	if unfolded {
+		return markdown.Verbatim(t, text, width)
 	}
-	return kit.Wrap(safe.Text(text), width)
+	return fold(t, markdown.Result(t, text, width), false)
 }

@@ -3,7 +3,6 @@
 package chat
 
 import (
-	"image"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -12,10 +11,16 @@ import (
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
+// Sessions reads the project's stored conversations.
+type Sessions interface {
+	// List returns the latest first.
+	List() ([]model.SessionInfo, error)
+	Read(id string) ([]model.Record, error)
+}
+
 // Config is what Chat needs beyond the engine.
 type Config struct {
-	// Conversations lists the stored conversations, the latest first.
-	Conversations func() ([]model.SessionInfo, error)
+	Sessions Sessions
 	// SaveModel makes a model the default.
 	SaveModel func(ref string) error
 	// Draft is what the composer starts with, and Hint what an empty conversation says.
@@ -49,28 +54,28 @@ type View struct {
 	welcome    kit.List[kit.Option]
 	turn       turn
 
-	// These are as last drawn.
-	transcriptHeight, welcomeTop int
-	showsActivity                bool
+	// These are as last drawn. Activity is docked if it has a column of its own.
+	transcriptHeight, composerTop, welcomeTop int
+	docked, showsActivity                     bool
 }
 
 // New makes the view, with the focus in the composer.
 func New(env *kit.Env, config Config, root Root) *View {
 	v := &View{
 		env: env, config: config, root: root, panes: kit.Panes{Count: 3, Focus: conversationPane},
-		transcript: newTranscript(env), composer: newComposer(env),
+		transcript: newTranscript(env), composer: newComposer(env, config),
 	}
 	v.search.transcript = &v.transcript
 	v.servers.init(env)
 	v.activity.init(env)
-	v.welcome.Row = v.welcomeRow
+	v.welcome.Row, v.welcome.Quiet = v.welcomeRow, true
 	v.composer.set(config.Draft)
 	return v
 }
 
 // HasDraft reports whether the composer holds something of the user's that was not sent.
 func (v *View) HasDraft() bool {
-	return len(v.composer.attachments) > 0 || !v.composer.empty() && v.composer.area.Value() != v.config.Draft
+	return len(v.composer.attachments) > 0 || !v.composer.empty() && v.composer.area.String() != v.config.Draft
 }
 
 // ShowsActivity reports whether the Activity pane was in view when last drawn.
@@ -135,14 +140,9 @@ func (v *View) follow(records kit.Records) {
 		v.transcript.follow(record.Event)
 		v.composer.follow(record)
 		v.turn.follow(v.env, record.Event)
-		switch record.Event.(type) {
-		case model.ServerStatus:
+		v.activity.follow(record)
+		if _, changed := record.Event.(model.ServerStatus); changed {
 			v.servers.SetItems(slices.Clone(v.env.State.Servers))
-		case model.Warning:
-			v.activity.unseen++
-			v.activity.notices.Refresh()
-		case model.CatalogChanged, model.ResourceUpdated:
-			v.activity.notices.Refresh()
 		}
 	}
 	v.transcript.pictures.loadLatest(records)
@@ -154,57 +154,16 @@ func (v *View) mouse(mouse kit.Mouse) {
 	case pane == serversPane:
 		v.servers.Update(inside)
 	case pane == activityPane:
-		v.activity.notices.Update(inside)
+		v.activity.pager.Update(inside)
 	case mouse.Wheel != 0:
 		v.transcript.scroll(mouse.Wheel)
 	case inside.Y >= v.transcriptHeight:
 		v.compose()
+		v.composer.click(inside.From(0, v.composerTop))
 	case v.transcript.empty():
 		v.clickWelcome(inside.Y)
 	default:
 		v.transcript.click(inside.Y, v.reading)
 		v.reading = true
 	}
-}
-
-// Draw implements [kit.View].
-func (v *View) Draw(width, height int) kit.Block {
-	return v.columns(width, height, v.panes.Focus, func(_, width int) kit.Block { return v.conversation(width, height, true, true) })
-}
-
-// DrawAsking is Draw with a question's pane under the conversation, and also
-// returns where that lies. The composer stays in view while the user may be typing on.
-func (v *View) DrawAsking(width, height int, pane func(width, height int) kit.Block, typingOn bool) (_ kit.Block, place image.Rectangle) {
-	block := v.columns(width, height, conversationPane, func(x, width int) (column kit.Block) {
-		question := pane(width, height)
-		above := height - len(question.Lines)
-		place = image.Rect(x, above, x+width, height)
-		column = v.conversation(width, above, false, typingOn && v.HasDraft())
-		column.Append(question)
-		return column
-	})
-	return block, place
-}
-
-func (v *View) columns(width, height, focus int, centre func(x, width int) kit.Block) kit.Block {
-	left, right := min(max(width/5, 24), 34), 0
-	if width >= kit.WideWidth && height >= kit.WideHeight-2 {
-		right = min(width/4, 48)
-	}
-	kept := v.panes.Focus
-	v.panes.Focus = focus
-	widths := v.panes.Layout(width, left, width-left-right, right)
-	v.panes.Focus = kept
-	v.showsActivity = widths[activityPane] > 0
-	var blocks [3]kit.Block
-	if w := widths[serversPane]; w > 0 {
-		blocks[serversPane] = v.servers.draw(w, height, focus == serversPane)
-	}
-	if w := widths[conversationPane]; w > 0 {
-		blocks[conversationPane] = centre(widths[serversPane], w)
-	}
-	if v.showsActivity {
-		blocks[activityPane] = v.activity.draw(widths[activityPane], height, focus == activityPane)
-	}
-	return kit.Beside(blocks[:]...)
 }

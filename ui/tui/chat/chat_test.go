@@ -217,12 +217,12 @@ func TestWarningsAreSeenOnASmallScreen(t *testing.T) {
 	d, host, _ := start(t, nil)
 	d.Resize(80, 24)
 	host.Emit(model.Warning{Message: "catalog changed a tool; review it", Detail: "-old\n+new\n"})
-	d.See("! catalog changed a tool", "1 warning in Activity")
+	d.See("! catalog changed a tool", "1 warning, ctrl+l shows")
 	d.Press("tab", "tab")
 	d.See("+new")
 	d.Golden("activity")
 	d.Press("esc")
-	d.Gone("warning in Activity")
+	d.Gone("1 warning")
 }
 
 func TestHostileTextStaysText(t *testing.T) {

@@ -2,12 +2,7 @@ package chat
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
+	"io"
 	"slices"
 	"strings"
 
@@ -18,7 +13,7 @@ import (
 
 func (v *View) send() {
 	c, state := &v.composer, v.env.State
-	text := c.area.Value()
+	text := c.area.String()
 	switch {
 	case strings.TrimSpace(text) == "" && len(c.attachments) == 0:
 	case state.Model.Problem != "" && !strings.HasPrefix(text, "/"):
@@ -82,27 +77,12 @@ func (v *View) runOnScreen(name, rest string) bool {
 	return true
 }
 
-// export writes the conversation to a new private file, and never over an old one.
 func (v *View) export(name string) {
 	name = cmp.Or(strings.Trim(name, `"'`), "conversation-"+v.env.State.ID+".md")
-	path, text := name, plain.Markdown(v.env.State)
-	if below, ok := strings.CutPrefix(path, "~/"); ok {
-		path = filepath.Join(v.env.Workspace.Env.Get("HOME"), below)
-	} else if !filepath.IsAbs(path) {
-		path = filepath.Join(v.env.Workspace.Dir, path)
-	}
-	v.env.Try("Saved "+name, func(context.Context) error {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if errors.Is(err, fs.ErrExist) {
-			return fmt.Errorf("%s exists already; give /export another name", name)
-		} else if err == nil {
-			_, err = file.WriteString(text)
-			err = errors.Join(err, file.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("export the conversation: %w", err)
-		}
-		return nil
+	text := plain.Markdown(v.env.State)
+	v.env.Export(name, "Saved "+name, func(file io.Writer) error {
+		_, err := io.WriteString(file, text)
+		return err
 	})
 }
 
@@ -116,18 +96,4 @@ func (v *View) copyLastReply() {
 		}
 	}
 	v.env.Note("There is no reply to copy yet")
-}
-
-func (v *View) openArtifact(artifacts []model.Artifact) {
-	if len(artifacts) == 1 {
-		v.env.Launch(artifacts[0])
-		return
-	}
-	var options []kit.Option
-	for _, artifact := range artifacts {
-		options = append(options, kit.Option{
-			Label: artifact.ID, Detail: artifact.MIMEType, Aside: kit.Bytes(artifact.Size), Pick: func() { v.env.Launch(artifact) },
-		})
-	}
-	v.env.Pick("Open an artifact", options)
 }

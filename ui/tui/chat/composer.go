@@ -14,34 +14,33 @@ import (
 // A text beyond either size becomes an attachment, which is kept exactly and costs nothing to draw.
 const maxInlineLines, maxInlineBytes = 100, 10_000
 
+const promptWidth = 3
+
 // composer is where the next message is written.
 type composer struct {
 	env         *kit.Env
 	area        kit.Area
 	attachments []model.Attachment
 	menu        menu
+	history     history
 
-	history []string
-	// recalled counts how far back the history is shown, and draft is what it displaced.
-	recalled int
-	draft    string
 	// sent is the latest message until the conversation has it, so that a failure does not lose it.
 	sent *model.Submit
 	// queued are the messages sent during this turn, for taking one back.
 	queued []model.Submit
 }
 
-func newComposer(env *kit.Env) composer {
-	return composer{env: env, area: kit.Area{Placeholder: "Ask, or type / commands, @ resources, $ skills"}}
+func newComposer(env *kit.Env, config Config) composer {
+	return composer{env: env, history: history{stored: config.Sessions}, area: kit.Area{Placeholder: "Ask, or type / commands, @ resources, $ skills"}}
 }
 
-func (c *composer) empty() bool { return c.area.Value() == "" && len(c.attachments) == 0 }
+func (c *composer) empty() bool { return c.area.String() == "" && len(c.attachments) == 0 }
 
 func (c *composer) follow(record model.Record) {
 	switch e := record.Event.(type) {
 	case model.UserSaid:
 		if c.sent = nil; record.Replayed {
-			c.remember(e.Text)
+			c.history.remember(e.Text)
 		}
 	case model.PipelineStarted:
 		c.sent = nil
@@ -56,7 +55,7 @@ func (c *composer) follow(record model.Record) {
 }
 
 func (c *composer) update(msg tea.Msg) {
-	if paste, ok := msg.(tea.PasteMsg); ok && c.attachIfLong(paste.Content) {
+	if paste, ok := msg.(tea.PasteMsg); ok && c.attachIfLong(kit.Pasted(paste)) {
 		return
 	}
 	c.area.Update(msg)
@@ -64,7 +63,6 @@ func (c *composer) update(msg tea.Msg) {
 }
 
 func (c *composer) attachIfLong(text string) bool {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) // terminals paste line ends as returns
 	if len(text) <= maxInlineBytes && strings.Count(text, "\n") < maxInlineLines {
 		return false
 	}
@@ -73,7 +71,7 @@ func (c *composer) attachIfLong(text string) bool {
 }
 
 func (c *composer) insert(text string) {
-	c.area.Editor().InsertString(text)
+	c.area.Insert(text)
 	c.menu.refresh(c)
 }
 
@@ -81,7 +79,7 @@ func (c *composer) set(text string) {
 	if c.attachIfLong(text) {
 		text = ""
 	}
-	c.area.SetValue(text)
+	c.area.Set(text)
 	c.menu.close()
 }
 
@@ -94,23 +92,15 @@ func (c *composer) detach() { c.attachments = c.attachments[:len(c.attachments)-
 
 // take empties the composer, and returns what it held.
 func (c *composer) take() model.Submit {
-	message := model.Submit{Text: strings.TrimRight(c.area.Value(), " \n"), Attachments: c.attachments}
-	c.remember(message.Text)
+	message := model.Submit{Text: strings.TrimRight(c.area.String(), " \n"), Attachments: c.attachments}
+	c.history.remember(message.Text)
 	c.restore(model.Submit{})
 	return message
 }
 
-func (c *composer) remember(text string) {
-	if c.recalled = 0; text != "" && (len(c.history) == 0 || c.history[len(c.history)-1] != text) {
-		c.history = append(c.history, text)
-	}
-}
-
 func (c *composer) earlier() {
-	editor, queue := c.area.Editor(), c.env.State.Queue
-	switch {
-	case editor.Line() > 0 || editor.LineInfo().RowOffset > 0:
-		editor.CursorUp()
+	switch queue := c.env.State.Queue; {
+	case c.area.MoveRows(-1):
 	case c.empty() && len(queue) > 0:
 		message := model.Submit{Text: queue[len(queue)-1]}
 		if last := len(c.queued) - 1; last >= 0 {
@@ -118,41 +108,32 @@ func (c *composer) earlier() {
 		}
 		c.env.Send(model.Unqueue{})
 		c.restore(message)
-	case c.recalled < len(c.history):
-		if c.recalled++; c.recalled == 1 {
-			c.draft = c.area.Value()
-		}
-		c.recall(c.history[len(c.history)-c.recalled])
+	case c.history.wantsStored():
+		text := c.area.String()
+		c.history.load(c.env, func() {
+			if c.area.String() == text {
+				c.recall(1)
+			}
+		})
+	default:
+		c.recall(1)
 	}
 }
 
 func (c *composer) later() {
-	editor := c.area.Editor()
-	line := editor.LineInfo()
-	switch {
-	case editor.Line() < editor.LineCount()-1 || line.RowOffset < line.Height-1:
-		editor.CursorDown()
-	case c.recalled == 1:
-		c.recalled = 0
-		c.recall(c.draft)
-	case c.recalled > 1:
-		c.recalled--
-		c.recall(c.history[len(c.history)-c.recalled])
+	if !c.area.MoveRows(1) {
+		c.recall(-1)
 	}
 }
 
-func (c *composer) recall(text string) {
-	c.area.SetValue(text)
-	c.menu.close()
+func (c *composer) recall(back int) {
+	if text, ok := c.history.step(back, c.area.String()); ok {
+		c.area.Set(text)
+		c.menu.close()
+	}
 }
 
-// beforeCaret returns the text up to the caret.
-func (c *composer) beforeCaret() string {
-	editor := c.area.Editor()
-	lines := strings.Split(editor.Value(), "\n")[:editor.Line()+1]
-	lines[editor.Line()] = string([]rune(lines[editor.Line()])[:editor.Column()])
-	return strings.Join(lines, "\n")
-}
+func (c *composer) beforeCaret() string { return c.area.String()[:c.area.Caret()] }
 
 func (c *composer) draw(width, height int, focused bool) (block kit.Block) {
 	t := c.env.Theme
@@ -167,6 +148,12 @@ func (c *composer) draw(width, height int, focused bool) (block kit.Block) {
 	if focused {
 		prompt = t.Title
 	}
-	block.Append(c.area.Draw(t, width-3, height, focused).Indent(prompt.Render(" › "), "   "))
+	block.Append(c.area.Draw(t, width-promptWidth, height, focused).Indent(prompt.Render(" › "), kit.Spaces(promptWidth)))
 	return block
+}
+
+// click places the caret, from a cell of what was last drawn.
+func (c *composer) click(mouse kit.Mouse) {
+	c.area.Click(mouse.From(promptWidth, min(len(c.attachments), 1)))
+	c.menu.close()
 }

@@ -1,6 +1,7 @@
 package chat_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -40,7 +41,13 @@ func TestALongPasteIsAttachedWhole(t *testing.T) {
 			t.Errorf("%d lines: attached is %v", lines, got)
 		}
 		d.Press("enter")
-		if idle(d, "Read."); !strings.Contains(lastMessage(llm).Text, strings.TrimSpace(numbered(lines))) {
+		idle(d, "Read.")
+		sent := lastMessage(llm).Text
+		if strings.Contains(sent, "artifact-1") { // the model reads a very long text by the page
+			stored, _ := d.Engine.Artifact("artifact-1")
+			sent = string(stored)
+		}
+		if !strings.Contains(sent, strings.TrimSpace(numbered(lines))) {
 			t.Errorf("%d lines were not sent whole", lines)
 		}
 	}
@@ -182,4 +189,34 @@ steps:
 	if d.See("✓ again"); len(host.Requests()) != 2 {
 		t.Errorf("the calls were %v", host.Requests())
 	}
+}
+
+func TestAPasteKeepsItsTabsAndAClickPlacesTheCaret(t *testing.T) {
+	d, _, llm := start(t, nil, modeltest.Say("Read."))
+	d.Paste("all:\r\tmake 测试 again")
+	d.Click("again")
+	d.Say("once ")
+	if idle(d, "Read."); lastMessage(llm).Text != "all:\n\tmake 测试 once again" {
+		t.Errorf("the model got %q", lastMessage(llm).Text)
+	}
+}
+
+func TestHistoryOutlivesTheRun(t *testing.T) {
+	sessions := &session.Store{Workspace: modeltest.Workspace(t)}
+	run := func(t *testing.T, messages ...string) *tuitest.Driver {
+		llm := modeltest.NewModel(modeltest.Say("Reply 0."), modeltest.Say("Reply 1."))
+		d := tuitest.Start(t, tuitest.Options{Model: llm, Sessions: sessions})
+		for i, message := range messages {
+			d.Say(message)
+			idle(d, fmt.Sprintf("Reply %d.", i))
+		}
+		return d
+	}
+	t.Run("earlier", func(t *testing.T) { run(t, "oldest", "twice") })
+	d := run(t, "twice")
+	d.Type("draft")
+	d.Press("up", "up")
+	d.See("› oldest")
+	d.Press("up", "down", "down")
+	d.See("› draft")
 }

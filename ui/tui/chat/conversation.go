@@ -20,11 +20,16 @@ type turn struct {
 	began time.Time
 	// escaped is true between the first esc and the second, which cancels.
 	escaped bool
+	// pipeline is the run that the latest turn made, if it did.
+	pipeline *model.Item
 }
 
 func (t *turn) follow(env *kit.Env, event model.Event) {
-	if _, started := event.(model.TurnStarted); started {
+	switch event.(type) {
+	case model.TurnStarted, model.Opened:
 		*t = turn{began: env.Now()}
+	case model.Step:
+		t.pipeline = env.State.Pipeline
 	}
 }
 
@@ -33,9 +38,16 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 	t, inner, room := v.env.Theme, width-kit.BoxWidth, height-kit.BoxHeight
 	focused := focusable && v.panes.Focus == conversationPane
 	var below kit.Block
-	if focusable {
-		below.Add(kit.Hang("", " ", v.status(inner-1))...)
+	if run := v.turn.pipeline; run != nil && !v.docked {
+		below.Add(stepsInALine(t, run, inner-1))
 	}
+	if focusable {
+		below.Add(v.status(inner - 1)...)
+	}
+	if len(below.Lines) > 0 {
+		below.Lines = append([]string{""}, kit.Hang(" ", " ", below.Lines)...)
+	}
+	statusLines := len(below.Lines)
 	if withComposer {
 		below.Add(kit.Divider)
 		if v.search.open() && v.inTranscript() {
@@ -45,11 +57,12 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 		}
 	}
 	v.transcriptHeight = max(room-len(below.Lines), 0)
+	v.composerTop = v.transcriptHeight + statusLines + 1
 	var content kit.Block
 	switch {
 	case v.transcript.empty() && v.env.State.Busy:
 	case v.transcript.empty():
-		content = v.drawWelcome(inner, v.transcriptHeight, focused)
+		content = v.drawWelcome(inner, v.transcriptHeight, focusable, focused)
 	default:
 		content = v.transcript.draw(inner, v.transcriptHeight, focused && v.reading, v.search.query())
 	}
@@ -59,16 +72,16 @@ func (v *View) conversation(width, height int, focusable, withComposer bool) kit
 		copy(content.Lines[v.transcriptHeight-len(menu):], menu)
 	}
 	content.Append(below)
-	return kit.Box{Title: "Conversation", Foot: v.foot(), Focused: focused}.Draw(t, width, height, content)
+	return kit.Box{Title: "Conversation", Foot: v.foot(focusable), Focused: focused}.Draw(t, width, height, content)
 }
 
-func (v *View) foot() string {
+func (v *View) foot(takesKeys bool) string {
 	var parts []string
 	if !v.transcript.following {
 		parts = append(parts, "↓ more below")
 	}
-	if n := v.activity.unseen; n > 0 && !v.showsActivity {
-		parts = append(parts, v.env.Theme.Warn.Render("! "+kit.Count(n, "warning")+" in Activity"))
+	if n := v.activity.unseen; n > 0 && !v.showsActivity && takesKeys {
+		parts = append(parts, v.env.Theme.Warn.Render("! "+kit.Count(n, "warning")+", ctrl+l shows"))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -94,7 +107,7 @@ func (v *View) status(width int) (lines []string) {
 	if elapsed >= time.Second && len(state.Questions) == 0 {
 		key = fmt.Sprintf("%d s · %s", int(elapsed.Seconds()), key)
 	}
-	lines = append(lines, "", kit.Spread(t.Accent.Render(spinner+" "+doing), t.Muted.Render(key), width))
+	lines = append(lines, kit.Spread(t.Accent.Render(spinner+" "+doing), t.Muted.Render(key), width))
 	for i, text := range state.Queue {
 		if rest := len(state.Queue) - i; i == maxQueueLines-1 && rest > 1 {
 			return append(lines, t.Muted.Render(fmt.Sprintf("  and %d more queued", rest)))

@@ -84,25 +84,3 @@ func reasoning(t *theme.Theme, item *model.Item, unfolded bool, width int) []str
 	}
 	return []string{t.Muted.Render(label + t.Emphasis.Render(kit.Clip(safe.Line(safe.Clip(text, 2*room)), room)))}
 }
-
-func pipelineRun(t *theme.Theme, item *model.Item, unfolded bool, width int) []string {
-	lines := []string{t.Title.Render("≡ Pipeline " + safe.Line(item.Text))}
-	return append(lines, kit.Hang("  ", "  ", steps(t, item, unfolded, width))...)
-}
-
-// steps lists the steps of a pipeline, each with why it did not finish or, unfolded, its result.
-func steps(t *theme.Theme, item *model.Item, unfolded bool, width int) (lines []string) {
-	column := 0
-	for _, step := range item.Steps {
-		column = min(max(column, kit.Width(safe.Line(step.ID))), width/2)
-	}
-	for _, step := range item.Steps {
-		mark := t.Step(step.Status)
-		title := mark.Icon() + " " + kit.Fit(safe.Line(step.ID), column) + "  " + t.Muted.Render(safe.Line(step.Title))
-		lines = append(lines, kit.Spread(title, mark.Style.Render(mark.Word), width))
-		if step.Text != "" && (unfolded || step.Status != model.StepDone) {
-			lines = append(lines, kit.Hang("  ", "  ", fold(t, kit.Wrap(safe.Text(step.Text), width-2), unfolded))...)
-		}
-	}
-	return lines
-}

@@ -39,7 +39,7 @@ func (v *View) composerKeys() kit.Group {
 	return kit.Group{Title: "Composer", Active: v.composing(), Actions: []kit.Action{
 		send,
 		kit.Do("ctrl+j shift+enter alt+enter", "Add a line", "new line", func() { c.insert("\n") }),
-		kit.Do("ctrl+o", "Write the message in $EDITOR", "editor", func() { v.env.Edit(c.area.Value(), ".md", c.set) }),
+		kit.Do("ctrl+o", "Write the message in $EDITOR", "editor", func() { v.env.Edit(c.area.String(), ".md", c.set) }),
 		kit.Move("up", "Take back a queued message, or recall an earlier one", c.earlier),
 		kit.Move("down", "Recall a later message", c.later),
 		kit.Move("pgup", "Scroll the transcript up", func() { v.transcript.scroll(1 - v.transcriptHeight) }),
@@ -80,7 +80,7 @@ func (v *View) transcriptKeys(active bool) kit.Group {
 		kit.Do("space enter", "Unfold the item, or fold it", "fold", tr.toggle).Unless(!foldable(item), "this item does not fold"),
 		kit.Do("y", "Copy the item's source text", "copy", func() { v.env.Copy("the text", source(item)) }),
 		kit.Do("/", "Search the transcript", "search", v.search.begin),
-		kit.Do("o", "Open an artifact in the system's viewer", "open", func() { v.openArtifact(call.Output.Artifacts) }).
+		kit.Do("o", "Open an artifact in the system's viewer", "open", func() { v.env.OpenArtifact(call.Output.Artifacts) }).
 			Unless(len(call.Output.Artifacts) == 0, "this item has no artifact"),
 		kit.Do("t", "Show the call's frames in Traffic", "traffic", func() { v.env.Jump(kit.ShowFrames{Call: call.ID}) }).
 			Unless(call.Server == "", "this is no call to a server"),
@@ -104,12 +104,18 @@ func (v *View) commonKeys() kit.Group {
 	if !v.composing() {
 		leave.Hint, leave.Run = "composer", v.compose
 	}
+	activity := kit.Do("ctrl+l", "Read the activity and warnings, or go back", "", func() { v.panes.Focus = activityPane })
+	if v.panes.Focus == activityPane {
+		activity.Run = v.compose
+	} else if !v.showsActivity {
+		activity.Hint = "activity"
+	}
 	return kit.Group{Title: "Any pane", Active: true, Actions: []kit.Action{
 		leave,
 		kit.Do("ctrl+f", "Find in the conversation", "", func() { v.read(); v.search.begin() }).Unless(empty, nothing),
 		kit.Do("ctrl+y", "Copy the last reply", "", v.copyLastReply).Unless(empty, nothing),
 		kit.Do("", "Copy the whole conversation", "", v.copyAll).Unless(empty, nothing),
-		kit.Do("", "Show warnings and activity", "", func() { v.panes.Focus = activityPane }),
+		activity,
 		kit.Do("", "Make this model the default", "", func() { v.saveModel(state.Model.Ref) }).Unless(state.Model.Problem != "", "no model is set"),
 	}}
 }

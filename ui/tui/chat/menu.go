@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	tea "charm.land/bubbletea/v2"
-
 	"github.com/patchbay-mcp/patchbay/model/engine"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
@@ -78,9 +76,8 @@ func (m *menu) enterAccepts() bool {
 func (m *menu) accept() {
 	c := m.composer
 	chosen, _ := m.list.Selected()
-	for range lastWord(c.beforeCaret()) {
-		c.area.Update(tea.KeyPressMsg{Code: tea.KeyBackspace})
-	}
+	caret := c.area.Caret()
+	c.area.Replace(caret-len(lastWord(c.beforeCaret())), caret, "")
 	m.close()
 	c.insert(chosen.Text)
 }

@@ -78,7 +78,7 @@ func (v *View) pickMode() {
 }
 
 func (v *View) pickConversation() {
-	load := func(context.Context) ([]model.SessionInfo, error) { return v.config.Conversations() }
+	load := func(context.Context) ([]model.SessionInfo, error) { return v.config.Sessions.List() }
 	pickLater(v.env, "Resume", "This project has no stored conversation yet.", load, func(info model.SessionInfo) kit.Option {
 		return kit.Option{
 			Label: cmp.Or(info.Title, info.ID), Detail: current(info.ID == v.env.State.ID), Aside: v.env.Local(info.Updated).Format("Jan 2 15:04"),

@@ -22,7 +22,7 @@ type search struct {
 	at         place // the present match
 }
 
-func (s *search) query() string { return strings.ToLower(s.input.Value()) }
+func (s *search) query() string { return strings.ToLower(s.input.String()) }
 func (s *search) open() bool    { return s.typing || s.query() != "" }
 func (s *search) begin()        { *s = search{transcript: s.transcript, typing: true} }
 func (s *search) end()          { *s = search{transcript: s.transcript} }

@@ -40,32 +40,16 @@ func (v *View) welcomeRow(step kit.Option, width int) string {
 	return kit.Clip(t.Accent.Render("→ ")+kit.Fit(step.Label, 23)+t.Muted.Render(step.Detail), width)
 }
 
-func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
-	t, state := v.env.Theme, v.env.State
-	inner := min(width-2, 52)
+// drawWelcome shows only the logo while a question has the keys, since its advice would then answer that.
+func (v *View) drawWelcome(width, height int, takesKeys, focused bool) kit.Block {
+	t, inner := v.env.Theme, min(width-2, 52)
 	block := kit.Lines(
 		t.Accent.Render(" ●──╮  ")+t.Border.Render("●")+"  "+t.Title.Render("patchbay"),
 		t.Border.Render(" ●")+t.Accent.Render("  ╰──●")+"  "+t.Muted.Render("A workbench for MCP servers"), "")
-	if v.config.Hint != "" {
-		block.Add(kit.Hang(" ", " ", kit.Wrap(v.config.Hint, inner-1))...)
-		block.Add("")
-	}
-	if problem := state.Model.Problem; problem != "" && state.Model.Ref != "" {
-		block.Add(t.Warn.Each(kit.Hang(" ! ", "   ", kit.Wrap(safe.Text(problem), inner-3)))...)
-		block.Add("")
-	}
-	v.welcomeTop = len(block.Lines)
-	switch {
-	case focused && v.reading:
-		block.Append(v.welcome.Draw(t, inner, len(v.welcome.Shown()), true))
-		block.Add("", " "+t.Muted.Render("enter takes the step, esc returns to the composer"))
-	default:
-		for _, step := range v.welcome.Shown() {
-			block.Add(" " + v.welcomeRow(step, inner-1))
-		}
-		if block.Add("", ""); focused {
-			block.Lines[len(block.Lines)-1] = " " + t.Muted.Render("tab picks a step, ? lists the keys")
-		}
+	if v.welcomeTop = 0; takesKeys {
+		block.Add(v.advice(inner)...)
+		v.welcomeTop = len(block.Lines)
+		block.Append(v.drawFirstSteps(inner, focused))
 	}
 	if len(block.Lines) > height {
 		block, v.welcomeTop = block.Window(v.welcomeTop, height), 0
@@ -75,6 +59,33 @@ func (v *View) drawWelcome(width, height int, focused bool) kit.Block {
 	centred := kit.Lines(make([]string, above)...)
 	centred.Append(block.Indent(margin, margin))
 	return centred
+}
+
+func (v *View) advice(width int) (lines []string) {
+	if v.config.Hint != "" {
+		lines = append(kit.Hang(" ", " ", kit.Wrap(v.config.Hint, width-1)), "")
+	}
+	if chosen := v.env.State.Model; chosen.Problem != "" && chosen.Ref != "" {
+		lines = append(lines, v.env.Theme.Warn.Each(kit.Hang(" ! ", "   ", kit.Wrap(safe.Text(chosen.Problem), width-3)))...)
+		lines = append(lines, "")
+	}
+	return lines
+}
+
+func (v *View) drawFirstSteps(width int, focused bool) kit.Block {
+	t, keys := v.env.Theme, ""
+	switch {
+	case !focused:
+	case v.reading:
+		keys = "enter takes the step, esc returns to the composer"
+	case v.composer.empty():
+		keys = "tab picks a step, ? lists the keys"
+	default:
+		keys = "tab picks a step, ctrl+p finds anything"
+	}
+	block := v.welcome.Draw(t, width, len(v.welcome.Shown()), focused && v.reading)
+	block.Add("", " "+t.Muted.Render(keys))
+	return block
 }
 
 func (v *View) clickWelcome(row int) {

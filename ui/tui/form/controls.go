@@ -17,9 +17,6 @@ const (
 	maxSuggestions = 5
 )
 
-// around returns the first of so many rows, chosen so that the row at is among them.
-func around(at, rows, total int) int { return max(min(at-rows/2, total-rows), 0) }
-
 func (p painter) text(r row) {
 	t := p.theme
 	prompt, style := "› ", t.Muted
@@ -30,13 +27,13 @@ func (p painter) text(r row) {
 		style = t.Accent
 	}
 	indent := kit.Width(prompt)
-	total := r.text.layout(r.room - indent)
-	caret, column := r.text.position()
+	total := r.text.Layout(r.room - indent)
+	caret, column := r.text.Position()
 	most := max(minTextRows, p.form.size.Y-roomAroundText)
-	first := around(caret, most, total)
+	first := kit.Around(caret, most, total)
 	last := min(first+most, total)
 	for at := first; at < last; at++ {
-		line := r.text.row(at)
+		line := r.text.Row(at)
 		if r.text.String() == "" {
 			line = t.Muted.Render(r.placeholder())
 		}
@@ -45,7 +42,7 @@ func (p painter) text(r row) {
 			p.at, p.Cursor = len(p.Lines), &image.Point{X: r.x + indent + column, Y: len(p.Lines)}
 		}
 		p.spot(r.x+indent, r.room-indent, func(cell image.Point) {
-			r.text.place(at, cell.X)
+			r.text.Place(at, cell.X)
 			p.form.focusOn(r.field)
 		})
 		p.put(r, line)
@@ -64,7 +61,7 @@ func (p painter) more(r row, above, below int) {
 
 func (p painter) suggestions(r row) {
 	offered, selected := p.form.offered(), p.form.suggestions.selected-1
-	first := around(selected, maxSuggestions, len(offered))
+	first := kit.Around(selected, maxSuggestions, len(offered))
 	last := min(first+maxSuggestions, len(offered))
 	for i := first; i < last; i++ {
 		line := p.theme.Muted.Render("  ↳ " + safe.Line(offered[i]))
@@ -96,7 +93,7 @@ func (p painter) choices(r row) {
 	}
 	total := len(starts)
 	starts = append(starts, len(labels))
-	first := around(marked, maxChoiceRows, total)
+	first := kit.Around(marked, maxChoiceRows, total)
 	last := min(first+maxChoiceRows, total)
 	for at := first; at < last; at++ {
 		line := ""

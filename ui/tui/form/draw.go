@@ -78,7 +78,7 @@ func (f *Form) Draw(width, height int) kit.Block {
 // measure lays the form out if need be, and returns its number of lines.
 func (f *Form) measure(width int) int {
 	if f.raw != nil {
-		return f.raw.layout(width - gutterWidth)
+		return f.raw.Layout(width - gutterWidth)
 	}
 	if f.page.theme != f.env.Theme || f.page.idle != f.Idle {
 		f.page = page{theme: f.env.Theme, width: width, idle: f.Idle}
@@ -91,7 +91,7 @@ func (f *Form) measure(width int) int {
 func (f *Form) window(total, room int) kit.Block {
 	from, to, at, column := f.page.from, f.page.to, f.page.at, 0
 	if f.raw != nil {
-		at, column = f.raw.position()
+		at, column = f.raw.Position()
 		from, to = at, at+1
 	}
 	if f.reveal && !f.Idle {
@@ -107,7 +107,7 @@ func (f *Form) window(total, room int) kit.Block {
 		gutter, at = kit.Spaces(gutterWidth), -1
 	}
 	for row := f.top; row < f.top+room; row++ {
-		block.Add(gutter + f.raw.row(row))
+		block.Add(gutter + f.raw.Row(row))
 	}
 	if at >= f.top && at < f.top+room {
 		block.Cursor = &image.Point{X: gutterWidth + column, Y: at - f.top}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/patchbay-mcp/patchbay/model/schema"
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
 // control is the way in which a field is filled in.
@@ -35,7 +36,7 @@ type field struct {
 	// kept is a value that was loaded and has not been edited since. It goes out
 	// as it came in, whatever its control could express.
 	kept json.RawMessage
-	text editor
+	text kit.Editor
 
 	choices   []schema.Choice
 	picked    []int // indexes into choices, in the order of picking

@@ -3,6 +3,8 @@ package form
 import (
 	"slices"
 	"strings"
+
+	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
 // stops lists the fields that can have the focus, from top to bottom. A list
@@ -67,7 +69,7 @@ func (f *Form) vertical(by int) {
 	if f.moveSuggestion(by) {
 		return
 	}
-	if text := f.editor(); text != nil && text.moveRows(by) || f.raw != nil {
+	if text := f.editor(); text != nil && text.MoveRows(by) || f.raw != nil {
 		return
 	}
 	if by < 0 && f.place() == 0 {
@@ -116,7 +118,7 @@ func (f *Form) clear() {
 }
 
 // editor returns the text that has the caret, or nil.
-func (f *Form) editor() *editor {
+func (f *Form) editor() *kit.Editor {
 	switch {
 	case f.raw != nil:
 		return f.raw

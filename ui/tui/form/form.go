@@ -26,8 +26,8 @@ type Form struct {
 	env    *kit.Env
 	schema json.RawMessage
 	root   *field
-	focus  *field  // nil if there are no fields
-	raw    *editor // nil unless the JSON is being edited as text
+	focus  *field      // nil if there are no fields
+	raw    *kit.Editor // nil unless the JSON is being edited as text
 	// problem is what is wrong with the whole, where no field is to blame.
 	problem     string
 	suggestions suggestions
@@ -127,9 +127,11 @@ func (f *Form) toggleRaw() {
 	case f.raw != nil:
 		f.Load(values)
 	default:
-		f.raw = &editor{}
-		f.raw.set(indent(values))
-		f.raw.caret = len(strings.TrimRight(f.raw.text[:len(f.raw.text)-1], "\n"))
+		f.raw = &kit.Editor{}
+		text := indent(values)
+		f.raw.Set(text)
+		end := len(strings.TrimRight(text[:len(text)-1], "\n"))
+		f.raw.Replace(end, end, "") // the caret goes after the last member
 		f.top = 0
 	}
 	f.changed()

@@ -60,26 +60,18 @@ func (f *Form) Update(msg tea.Msg) {
 	case kit.Mouse:
 		f.point(msg)
 	case tea.PasteMsg:
-		// A terminal pastes line ends as carriage returns.
-		pasted := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(msg.Content)
-		f.edit(func(text *editor) { text.insert(pasted) })
+		f.edit(func(text *kit.Editor) { text.Update(msg) })
 	case tea.KeyPressMsg:
 		if f.editor() == nil {
 			f.pressOnChoice(msg)
-			return
+		} else {
+			f.edit(func(text *kit.Editor) { text.Update(msg) })
 		}
-		f.edit(func(text *editor) {
-			if msg.Text != "" {
-				text.insert(msg.Text)
-			} else {
-				text.press(msg.String())
-			}
-		})
 	}
 }
 
 // edit changes the text that has the caret.
-func (f *Form) edit(change func(*editor)) {
+func (f *Form) edit(change func(*kit.Editor)) {
 	text := f.editor()
 	if text == nil {
 		return
@@ -99,9 +91,9 @@ func (f *Form) editsJSON() bool { return f.raw != nil || f.focus.Kind != schema.
 
 func (f *Form) breakLine() {
 	if f.editsJSON() {
-		f.edit((*editor).breakLine)
+		f.edit((*kit.Editor).BreakLine)
 	} else {
-		f.edit(func(text *editor) { text.insert("\n") })
+		f.edit(func(text *kit.Editor) { text.Insert("\n") })
 	}
 }
 
@@ -111,14 +103,14 @@ func (f *Form) editOutside() {
 		extension = ".json"
 	}
 	f.env.Edit(f.editor().String(), extension, func(edited string) {
-		f.edit(func(text *editor) { text.set(edited) })
+		f.edit(func(text *kit.Editor) { text.Set(edited) })
 	})
 }
 
 func (f *Form) turnPage(direction int) {
 	switch {
 	case f.raw != nil:
-		f.raw.moveRows(direction * max(f.buttonsTop-2, 1))
+		f.raw.MoveRows(direction * max(f.buttonsTop-2, 1))
 		f.changed()
 	case direction < 0 && f.place() == 0:
 		f.top = max(f.top-f.buttonsTop, 0)
@@ -179,9 +171,7 @@ func (f *Form) point(mouse kit.Mouse) {
 	case mouse.Y >= f.buttonsTop:
 		f.buttons.Press(mouse.From(0, f.buttonsTop))
 	case f.raw != nil:
-		if row := f.top + mouse.Y; row >= 0 && row < f.raw.layout(f.raw.width) {
-			f.raw.place(row, mouse.X-gutterWidth)
-		}
+		f.raw.Place(f.top+mouse.Y, mouse.X-gutterWidth)
 	case mouse.Y >= 0:
 		f.page.click(mouse.X, mouse.Y+f.top)
 	}

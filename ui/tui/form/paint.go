@@ -160,7 +160,10 @@ func (p painter) opener(r row, label string) {
 // hint stands after a label: what the field takes, or on a choice, how to make it.
 func (f *field) hint(focused bool) string {
 	if f.choices == nil || f.control == textControl {
-		return Describe(f.Node)
+		if takes := Describe(f.Node); takes != "string" && takes != "string[]" { // text goes without saying
+			return takes
+		}
+		return ""
 	}
 	var parts []string
 	switch {

@@ -84,6 +84,6 @@ func (f *Form) takeSuggestion() bool {
 		return false
 	}
 	f.suggestions.values, f.suggestions.text = nil, offered[selected-1]
-	f.edit(func(text *editor) { text.set(offered[selected-1]) })
+	f.edit(func(text *kit.Editor) { text.Set(offered[selected-1]) })
 	return true
 }

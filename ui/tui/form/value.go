@@ -31,7 +31,7 @@ func (f *field) load(value json.RawMessage) {
 		f.kept, f.highlight = value, f.picked[0]
 	default:
 		f.control, f.kept = textControl, value
-		f.text.set(f.spell(value))
+		f.text.Set(f.spell(value))
 	}
 }
 

@@ -72,7 +72,7 @@ func decoded(t rapid.TB, text []byte) (value any) {
 
 func checkRoundTrip(t rapid.TB, f *Form, object string) {
 	f.toggleRaw()
-	f.raw.set(object)
+	f.raw.Set(object)
 	for range 3 {
 		f.toggleRaw()
 		checkDrawing(t, f)
@@ -131,7 +131,7 @@ func FuzzRawJSON(f *testing.F) {
 			return
 		}
 		form.toggleRaw()
-		form.raw.set(text)
+		form.raw.Set(text)
 		if _, ok := form.Submit(); ok && strings.TrimSpace(text) != "" {
 			t.Fatalf("%q was taken for an object", text)
 		}

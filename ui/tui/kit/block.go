@@ -70,6 +70,14 @@ func Beside(blocks ...Block) (joined Block) {
 	return joined
 }
 
+// Dimmed returns a copy in the colour of borders and without a cursor, to lie behind an overlay.
+func (b Block) Dimmed(t *theme.Theme) (dimmed Block) {
+	for _, line := range b.Lines {
+		dimmed.Add(t.Border.Render(Strip(line)))
+	}
+	return dimmed
+}
+
 // Overlay returns a copy with a full rectangle laid over it at x, y. The cursor is that of the top.
 func (b Block) Overlay(top Block, x, y int) Block {
 	laid := Block{Lines: append([]string(nil), b.Lines...)}

@@ -60,7 +60,7 @@ func (s *sheet) Draw(width, height int) Block {
 // Prompt opens a dialog that asks for one line, starting from a value. The question is made inert.
 func (e *Env) Prompt(title, question, value string, done func(answer string)) {
 	p := &prompt{env: e, title: title, question: question, done: done}
-	p.input.SetValue(value)
+	p.input.Set(value)
 	e.Open(p)
 }
 
@@ -78,7 +78,7 @@ func (p *prompt) Update(msg tea.Msg) { p.input.Update(msg) }
 func (p *prompt) Keys() []Group {
 	return []Group{{p.title, true, []Action{Do("enter", "Go on", "ok", func() {
 		p.env.Close(p)
-		p.done(p.input.Value())
+		p.done(p.input.String())
 	})}}}
 }
 

@@ -1,12 +1,15 @@
 package kit
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/model/schema"
 	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
 
@@ -61,6 +64,15 @@ func Bar(t *theme.Theme, share float64, width int) string {
 // Field lays out a labelled value, which wraps beside its label.
 func Field(t *theme.Theme, label, value string, labelWidth, width int) []string {
 	return Hang(t.Muted.Render(Fit(label, labelWidth)), Spaces(labelWidth), Wrap(value, width-labelWidth))
+}
+
+// Arguments puts the members of a JSON object on one inert line, as name=value.
+func Arguments(t *theme.Theme, object json.RawMessage, width int) string {
+	var pairs []string
+	for _, member := range schema.ParseMembers(object) {
+		pairs = append(pairs, safe.Line(member.Name)+"="+safe.Line(safe.Clip(string(member.Value), 2*width)))
+	}
+	return t.Muted.Render(Clip(strings.Join(pairs, "  "), width))
 }
 
 // Diff colours a unified diff that is already inert.

@@ -61,7 +61,7 @@ func TestWrapCarriesAStyleOver(t *testing.T) {
 
 func TestInputKeepsTheCaretInView(t *testing.T) {
 	var input kit.Input
-	input.SetValue(strings.Repeat("汉", 30) + "ab")
+	input.Set(strings.Repeat("汉", 30) + "ab")
 	input.Update(tea.KeyPressMsg{Code: tea.KeyLeft})
 	block := input.Draw(theme.Plain(), 12, true)
 	if before, _, found := strings.Cut(block.Lines[0], "b"); !found || block.Cursor.X != kit.Width(before) {
@@ -77,5 +77,35 @@ func TestWords(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
 		}
+	}
+}
+
+func TestAFieldHoldsWhatWasPastedAndKeepsTheCaretInside(t *testing.T) {
+	keys := []tea.KeyPressMsg{{Code: tea.KeyLeft}, {Code: tea.KeyRight}, {Code: tea.KeyUp}, {Code: tea.KeyDown}, {Code: tea.KeyHome}, {Code: tea.KeyEnd}}
+	pieces := rapid.SampledFrom([]string{"a", "longer-word", " ", "\t", "\n", "中", "e\u0301", "👩‍💻", "\x1b[2J"})
+	rapid.Check(t, func(t *rapid.T) {
+		text, width := strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "pieces"), ""), rapid.IntRange(3, 20).Draw(t, "width")
+		var area kit.Area
+		area.Update(tea.PasteMsg{Content: text})
+		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 20).Draw(t, "keys") {
+			area.Update(key)
+			block := area.Draw(theme.Plain(), width, 3, true)
+			unfit := slices.ContainsFunc(block.Lines, func(line string) bool { return kit.Width(line) >= width || strings.ContainsAny(line, "\x1b\t\n") })
+			if at := *block.Cursor; unfit || at.Y < 0 || at.Y >= len(block.Lines) || at.X > kit.Width(block.Lines[at.Y]) {
+				t.Fatalf("the cursor is at %v in %q", at, block.Lines)
+			}
+		}
+		if area.String() != text {
+			t.Fatalf("it holds %q", area.String())
+		}
+	})
+}
+
+func TestAFieldWrapsBetweenWords(t *testing.T) {
+	var area kit.Area
+	area.Set("one two three 四五六七 abcdefghijkl")
+	want := []string{"one two ", "three 四", "五六七 ", "abcdefghi", "jkl"}
+	if got := area.Draw(theme.Plain(), 10, 9, true).Lines; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
 	}
 }

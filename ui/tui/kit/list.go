@@ -32,13 +32,24 @@ type List[T any] struct {
 	typing          bool
 }
 
+// Words are those of a query, in lower case.
+type Words []string
+
+// WordsOf splits a query at its spaces.
+func WordsOf(query string) Words { return strings.Fields(strings.ToLower(query)) }
+
+// AllIn reports whether a text holds every word, in any case.
+func (w Words) AllIn(text string) bool {
+	text = strings.ToLower(text)
+	return !slices.ContainsFunc(w, func(word string) bool { return !strings.Contains(text, word) })
+}
+
 // Containing makes a filter for the items whose text holds every word of the query, in any case.
 func Containing[T any](text func(T) string) func([]T, string) []T {
 	return func(items []T, query string) (kept []T) {
-		words := strings.Fields(strings.ToLower(query))
+		words := WordsOf(query)
 		for _, item := range items {
-			lower := strings.ToLower(text(item))
-			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(lower, word) }) {
+			if words.AllIn(text(item)) {
 				kept = append(kept, item)
 			}
 		}
@@ -87,11 +98,11 @@ func (l *List[T]) Select(match func(T) bool) bool {
 func (l *List[T]) Move(rows int) { l.at = max(min(l.at+rows, len(l.shown)-1), 0) }
 
 // Query returns the filter's text.
-func (l *List[T]) Query() string { return strings.TrimSpace(l.query.Value()) }
+func (l *List[T]) Query() string { return strings.TrimSpace(l.query.String()) }
 
 // SetQuery sets the filter, and ends its editing.
 func (l *List[T]) SetQuery(query string) {
-	l.query.SetValue(query)
+	l.query.Set(query)
 	l.typing = false
 	l.SetItems(l.all)
 }

@@ -59,6 +59,9 @@ func (p *Pager) Draw(t *theme.Theme, width, height int) Block {
 	return Block{Lines: p.lines}.Window(p.top, min(p.height, len(p.lines)))
 }
 
+// Around returns the first of so many rows out of a total, chosen so that the row at is in their middle.
+func Around(at, rows, total int) int { return max(min(at-rows/2, total-rows), 0) }
+
 // Position says which lines were last drawn, for the foot of a [Box]. It is empty if all were.
 func (p *Pager) Position() string {
 	if len(p.lines) <= p.height {

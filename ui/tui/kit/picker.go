@@ -53,13 +53,12 @@ func (l labels) Len() int            { return len(l) }
 // filter puts the options that hold the words themselves before those that only hold their letters.
 func (p *Picker) filter(options []Option, query string) []Option {
 	var near, far, rest []Option
-	inLabel := Containing(func(o Option) string { return o.Label })
-	anywhere := Containing(func(o Option) string { return o.Label + " " + o.Detail + " " + o.Aside })
-	for i, option := range options {
-		switch one := options[i : i+1]; {
-		case inLabel(one, query) != nil:
+	words := WordsOf(query)
+	for _, option := range options {
+		switch {
+		case words.AllIn(option.Label):
 			near = append(near, option)
-		case anywhere(one, query) != nil:
+		case words.AllIn(option.Label + " " + option.Detail + " " + option.Aside):
 			far = append(far, option)
 		default:
 			rest = append(rest, option)

@@ -104,14 +104,15 @@ func (p *page) update(msg tea.Msg) {
 	}
 }
 
-func (p *page) draw(width, height int, ready bool) kit.Block {
-	t, marked := p.env.Theme, p.marked
+// draw shows holding in place of the buttons, unless it is empty.
+func (p *page) draw(width, height int, holding string) kit.Block {
+	t, marked, ready := p.env.Theme, p.marked, holding == ""
 	if p.fields != nil {
 		marked = -1
 	}
 	buttons := p.buttons.Draw(t, width, p.keys()[0].Actions, marked, p.typing())
 	if !ready {
-		buttons = kit.Lines(t.Muted.Render(Holding)).Window(0, len(buttons)).Lines
+		buttons = kit.Lines(holding).Window(0, len(buttons)).Lines
 	}
 	room := height - len(buttons) - 1
 	var fields kit.Block
@@ -141,7 +142,7 @@ type reply struct {
 func (p *page) write(placeholder string, choice model.Choice, needed bool, others ...kit.Action) {
 	r := &reply{env: p.env, area: kit.Area{Placeholder: placeholder}}
 	send := kit.Do("enter", "Send what was typed", "send", func() {
-		if text := strings.TrimSpace(r.area.Value()); text != "" || !needed {
+		if text := strings.TrimSpace(r.area.String()); text != "" || !needed {
 			p.answer(model.Answer{Choice: choice, Text: text})
 		}
 	})

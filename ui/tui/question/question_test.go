@@ -292,3 +292,36 @@ func TestOnlyAnUnfocusedTerminalIsNotified(t *testing.T) {
 	d.See("Cancelled.")
 	d.Gone("Second?")
 }
+
+func TestAnEarlyKeyIsExplainedAndAFollowUpTypesNothing(t *testing.T) {
+	d, controls := pending(t, "first", "second")
+	d.Asked("Start first?")
+	d.Press("y")
+	if d.See("Start second?", question.Holding); strings.Contains(d.Screen(), question.HeldBack) {
+		t.Errorf("a user who keeps still is told to:\n%s", d.Screen())
+	}
+	d.Type("yy")
+	d.See(question.HeldBack)
+	d.Pause(question.TypingPause)
+	d.Press("n")
+	d.See("› Ask, or type")
+	for range 2 {
+		if got := <-controls; (got.Action == model.ActApprove) != (got.Server == "first") {
+			t.Errorf("%s got %s", got.Server, got.Action)
+		}
+	}
+}
+
+func TestInspectingOneServerLeavesTheOthersAside(t *testing.T) {
+	host := modeltest.NewHost()
+	host.Reviews = map[string]model.Review{"other": {}, "mine": {}}
+	host.SetStatus(modeltest.Status("other", model.StatePendingApproval))
+	d := tuitest.Start(t, tuitest.Options{Host: host, Inspect: "mine"})
+	d.See("1 question", "ctrl+q answer")
+	host.SetStatus(modeltest.Status("mine", model.StatePendingApproval))
+	d.Asked("Start mine?")
+	d.Press("esc")
+	d.See("ctrl+q answer")
+	d.Press("ctrl+q")
+	d.See("Start other?")
+}

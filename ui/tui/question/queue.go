@@ -22,8 +22,14 @@ const (
 // midSentence is how long after their last letter a user counts as typing, unless they have acted since.
 const midSentence = 5 * time.Second
 
-// Holding stands in place of the buttons until then.
-const Holding = "Ready once the keyboard is still…"
+// followUp is how soon after an answer a question counts as following it.
+const followUp = time.Second
+
+// Holding stands in place of the buttons until then, and HeldBack follows it once typing is the cause.
+const (
+	Holding  = "One moment…"
+	HeldBack = "keys count once the keyboard is still"
+)
 
 // leastSpare is the fewest lines that are worth leaving to the conversation above a question.
 const leastSpare = 5
@@ -31,16 +37,19 @@ const leastSpare = 5
 // Queue is a [kit.Dialog] that opens itself while a question waits that is not put aside.
 type Queue struct {
 	env     *kit.Env
+	inspect string
 	pages   []*page // oldest first
 	showing *page
 
-	ready bool
-	holds int       // counts the holds, so that only the latest one's timer ends it
-	typed time.Time // when the user last typed text elsewhere
+	pause time.Duration // of the present hold, and zero once the question takes keys
+	holds int           // counts the holds, so that only the latest one's timer ends it
+	// These are when the user last typed text elsewhere, and last answered.
+	typed, answered time.Time
+	follows         bool // the question that shows came straight after an answer
 }
 
-// NewQueue makes an empty queue.
-func NewQueue(env *kit.Env) *Queue { return &Queue{env: env} }
+// NewQueue makes an empty queue. If inspect names a server, the trust questions of the others start aside.
+func NewQueue(env *kit.Env, inspect string) *Queue { return &Queue{env: env, inspect: inspect} }
 
 // Sync follows the open questions of the state.
 func (q *Queue) Sync() {
@@ -49,10 +58,17 @@ func (q *Queue) Sync() {
 		if i := slices.IndexFunc(q.pages, func(p *page) bool { return p.ID == question.ID }); i >= 0 {
 			pages = append(pages, q.pages[i])
 		} else {
-			pages = append(pages, newPage(q.env, question, q.advance))
+			p := newPage(q.env, question, q.next)
+			p.aside = p.Kind == model.AskTrust && q.inspect != "" && p.Server != q.inspect
+			pages = append(pages, p)
 		}
 	}
 	q.pages = pages
+	q.advance()
+}
+
+func (q *Queue) next() {
+	q.typed, q.answered = time.Time{}, q.env.Now()
 	q.advance()
 }
 
@@ -69,6 +85,7 @@ func (q *Queue) advance() {
 		return
 	}
 	q.showing = q.pages[i]
+	q.follows = q.typed.IsZero() && q.env.Now().Sub(q.answered) < followUp
 	q.env.Open(q)
 	if q.env.Now().Sub(q.typed) < midSentence {
 		q.hold(TypingPause)
@@ -78,15 +95,19 @@ func (q *Queue) advance() {
 }
 
 func (q *Queue) hold(pause time.Duration) {
-	q.ready = false
+	q.pause = pause
 	q.holds++
 	hold := q.holds
-	q.env.After(pause, func() { q.ready = q.ready || q.holds == hold })
+	q.env.After(pause, func() {
+		if q.holds == hold {
+			q.pause = 0
+		}
+	})
 }
 
 // Typed tells the queue of typing that was not meant for it.
 func (q *Queue) Typed() {
-	if q.typed = q.env.Now(); q.showing != nil && !q.ready {
+	if q.typed = q.env.Now(); q.showing != nil && !q.Ready() {
 		q.hold(TypingPause)
 	}
 }
@@ -95,7 +116,11 @@ func (q *Queue) Typed() {
 func (q *Queue) Acted() { q.typed = time.Time{} }
 
 // Ready reports whether the question that shows takes keys yet.
-func (q *Queue) Ready() bool { return q.ready }
+func (q *Queue) Ready() bool { return q.pause == 0 }
+
+// FollowsAnswer reports whether the question came straight after an answer. An early
+// key was then meant for a question, and not for the text field behind it.
+func (q *Queue) FollowsAnswer() bool { return q.follows }
 
 // Len counts the questions that wait.
 func (q *Queue) Len() (n int) {
@@ -114,7 +139,7 @@ func (q *Queue) Toggle() {
 		p.aside = aside
 	}
 	q.advance()
-	q.ready = true // the user asked for it, so no key is a stray one
+	q.pause = 0 // the user asked for it, so no key is a stray one
 }
 
 // Title implements [kit.Dialog].
@@ -125,7 +150,7 @@ func (q *Queue) Typing() bool { return q.showing.typing() }
 
 // Keys implements [kit.View].
 func (q *Queue) Keys() []kit.Group {
-	if !q.ready {
+	if !q.Ready() {
 		return nil
 	}
 	groups := q.showing.keys()
@@ -138,13 +163,22 @@ func (q *Queue) Keys() []kit.Group {
 
 // Update implements [kit.View].
 func (q *Queue) Update(msg tea.Msg) {
-	if q.ready && q.showing != nil {
+	if q.Ready() && q.showing != nil {
 		q.showing.update(msg)
 	}
 }
 
 // Draw implements [kit.View].
-func (q *Queue) Draw(width, height int) kit.Block { return q.showing.draw(width, height, q.ready) }
+func (q *Queue) Draw(width, height int) kit.Block {
+	t, holding := q.env.Theme, ""
+	switch q.pause {
+	case Glance:
+		holding = t.Muted.Render(Holding)
+	case TypingPause:
+		holding = t.Warn.Render(Holding + " " + HeldBack)
+	}
+	return q.showing.draw(width, height, holding)
+}
 
 // Pane draws the question in its frame, in the height that it needs, or all of it if little would be left.
 func (q *Queue) Pane(width, height int) kit.Block {
@@ -153,7 +187,7 @@ func (q *Queue) Pane(width, height int) kit.Block {
 		content.Lines = slices.Insert(content.Lines, q.showing.buttonsTop-1, make([]string, spare)...)
 		q.showing.buttonsTop += spare
 	}
-	box := kit.Box{Title: q.Title(), Focused: q.ready}
+	box := kit.Box{Title: q.Title(), Focused: q.Ready()}
 	if position := q.showing.text.Position(); position != "" {
 		box.Foot = position + " · pgdown for more"
 	}

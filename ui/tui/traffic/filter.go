@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"bytes"
 	"maps"
 	"slices"
 	"strconv"
@@ -39,11 +38,10 @@ func (by filter) String() string {
 
 // holding keeps the frames whose server, method or body hold every word of the query, in any case.
 func holding(frames []*frame, query string) (kept []*frame) {
-	words := bytes.Fields([]byte(strings.ToLower(query)))
+	words := kit.WordsOf(query)
 	for _, f := range frames {
 		if f.asked != query {
-			text := bytes.ToLower(slices.Concat([]byte(f.Server+" "+f.Method+" "), f.Body))
-			f.asked, f.holds = query, !slices.ContainsFunc(words, func(word []byte) bool { return !bytes.Contains(text, word) })
+			f.asked, f.holds = query, words.AllIn(f.Server+" "+f.Method+" "+string(f.Body))
 		}
 		if f.holds {
 			kept = append(kept, f)

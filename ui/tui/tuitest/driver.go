@@ -22,6 +22,12 @@ import (
 // patience is how long a step waits before it fails the test.
 const patience = 15 * time.Second
 
+// Sessions stores conversations for the engine, and reads them for Chat.
+type Sessions interface {
+	model.Sessions
+	chat.Sessions
+}
+
 // Options set a scenario up. Each has a default.
 type Options struct {
 	Host      model.Host
@@ -29,11 +35,12 @@ type Options struct {
 	Pipelines model.Pipelines
 	Mode      model.Mode
 	// Sessions by default keeps artifacts in memory and nothing else.
-	Sessions model.Sessions
+	Sessions Sessions
 	// Dir is the current folder.
 	Dir      string
 	Views    map[kit.Tab]func(*kit.Env) kit.View
 	First    kit.Tab
+	Inspect  string
 	Activity <-chan struct{}
 }
 
@@ -61,7 +68,7 @@ type effect func()
 func Start(t testing.TB, options Options) *Driver {
 	t.Helper()
 	host := cmp.Or[model.Host](options.Host, modeltest.NewHost())
-	sessions := cmp.Or[model.Sessions](options.Sessions, &memory{})
+	sessions := cmp.Or[Sessions](options.Sessions, &memory{})
 	if options.Pipelines == nil {
 		options.Pipelines = modeltest.Pipelines{}
 	}
@@ -77,9 +84,9 @@ func Start(t testing.TB, options Options) *Driver {
 	})
 	var err error
 	d.Root, err = tui.New(d.ctx, tui.Config{
-		Engine: d.Engine, Views: options.Views, First: options.First, Activity: options.Activity, Clock: d.clock,
+		Engine: d.Engine, Views: options.Views, First: options.First, Inspect: options.Inspect, Activity: options.Activity, Clock: d.clock,
 		Workspace: model.Workspace{Root: "/home/user/infra", Dir: cmp.Or(options.Dir, t.TempDir()), Env: model.Environment{"HOME=/home/user"}},
-		Chat:      chat.Config{Conversations: sessions.List, SaveModel: d.gather(&d.Saved)},
+		Chat:      chat.Config{Sessions: sessions, SaveModel: d.gather(&d.Saved)},
 		Copy:      d.gather(&d.Copied), Open: d.gather(&d.Opened),
 	})
 	if err != nil {

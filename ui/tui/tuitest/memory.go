@@ -16,9 +16,11 @@ type memory struct {
 
 func (m *memory) Create(string) (model.Session, error) { return m, nil }
 func (*memory) List() ([]model.SessionInfo, error)     { return nil, nil }
+func (*memory) Read(string) ([]model.Record, error)    { return nil, fs.ErrNotExist }
 func (*memory) ID() string                             { return "test" }
 func (*memory) Append(model.Record) error              { return nil }
 func (*memory) Audit(model.AuditEntry) error           { return nil }
+func (*memory) Saved() bool                            { return true }
 func (*memory) Sync() error                            { return nil }
 func (*memory) Close() error                           { return nil }
 

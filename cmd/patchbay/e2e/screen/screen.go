@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -168,9 +169,11 @@ func (term *Terminal) Gone(text string) {
 // Asked waits until a question that holds a text takes keys.
 func (term *Terminal) Asked(text string) {
 	term.t.Helper()
+	// A question's frame has the mark of the focus only once it takes keys. A view's frame may have it too.
+	ready := regexp.MustCompile(`╭ ▸ (Trust|Permission|Form|Open a page|Finish in the browser|Sign in|Sampling|Confirm) `)
 	term.Until(fmt.Sprintf("a question with %q", text), func() bool {
 		screen := term.Text()
-		return strings.Contains(screen, text) && strings.Contains(screen, "╭ ▸ ") && !strings.Contains(screen, question.Holding)
+		return strings.Contains(screen, text) && ready.MatchString(screen) && !strings.Contains(screen, question.Holding)
 	})
 }
 

@@ -1,0 +1,60 @@
+package kit
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
+)
+
+// Export fills a new private file, never an old one, and shows the note or the error.
+// The name is as the user typed it, and write runs off the update loop.
+func (e *Env) Export(name, note string, write func(io.Writer) error) {
+	path := strings.TrimSpace(name)
+	if below, ok := strings.CutPrefix(path, "~/"); ok {
+		path = filepath.Join(e.Workspace.Env.Get("HOME"), below)
+	} else if !filepath.IsAbs(path) {
+		path = filepath.Join(e.Workspace.Dir, path)
+	}
+	e.Try(note, func(context.Context) error {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("%s exists already; export to another name", name)
+		} else if err == nil {
+			buffered := bufio.NewWriter(file)
+			err = errors.Join(write(buffered), buffered.Flush(), file.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("export to %s: %w", name, err)
+		}
+		return nil
+	})
+}
+
+// OpenArtifact shows an artifact in the system's viewer. Of several, the user picks one.
+func (e *Env) OpenArtifact(artifacts []model.Artifact) {
+	if len(artifacts) == 1 {
+		e.Launch(artifacts[0])
+		return
+	}
+	var options []Option
+	for _, artifact := range artifacts {
+		options = append(options, Option{Label: artifact.ID, Detail: artifact.MIMEType, Aside: Bytes(artifact.Size), Pick: func() { e.Launch(artifact) }})
+	}
+	e.Pick("Open an artifact", options)
+}
+
+// Artifact names an artifact in one inert line, with its type and size.
+func Artifact(t *theme.Theme, artifact model.Artifact, width int) string {
+	facts := t.Muted.Render("  " + safe.Line(artifact.MIMEType) + ", " + Bytes(artifact.Size))
+	return Clip(t.Accent.Render("◆ "+safe.Line(artifact.ID)), width-Width(facts)) + facts
+}
