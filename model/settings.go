@@ -65,6 +65,8 @@ type Provider struct {
 	Headers       map[string]string `json:"headers,omitempty"`
 	CAFile        string            `json:"caFile,omitempty"`
 	ContextWindow int               `json:"contextWindow,omitempty"`
+	// Images says whether its models take images. Nil goes by each model's name.
+	Images *bool `json:"images,omitempty"`
 }
 
 // ImportReport says what an import of other hosts' settings did, or would do.

@@ -68,14 +68,14 @@ type chatCall struct {
 	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
 }
 
-func (f chatFormat) head(prefix *model.Prefix, limit int, cache bool) []byte {
+func (f chatFormat) head(prefix *model.Prefix, limit int, with extras) []byte {
 	head := chatHead{Stream: true, Model: f.name, MaxTokens: limit}
 	head.StreamOptions.IncludeUsage = true
 	if f.openAIReasoning {
 		head.MaxTokens, head.MaxCompletionTokens = 0, limit
 	}
 	if f.provider == providerOpenRouter && strings.HasPrefix(f.name, "anthropic/") {
-		head.CacheControl = breakpoint(cache)
+		head.CacheControl = breakpoint(with.cache)
 	}
 	for _, spec := range prefix.Tools {
 		tool := chatTool{Type: "function"}

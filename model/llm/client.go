@@ -20,13 +20,19 @@ const (
 // format is one API's spelling of requests and replies.
 type format interface {
 	// head returns a request up to and including the bracket that opens its history.
-	head(prefix *model.Prefix, limit int, cache bool) []byte
+	head(prefix *model.Prefix, limit int, with extras) []byte
 	// appendInput and appendReply add to a history. Each entry ends with a comma.
 	appendInput(history []byte, in input) []byte
 	appendReply(history []byte, parts []part) []byte
 	// acceptsID reports whether the API takes a call id that is not empty.
 	acceptsID(id string) bool
 	reader(into *draft) eventReader
+}
+
+// extras are the parts of a request that it can do without.
+type extras struct {
+	cache   bool // cache breakpoints
+	summary bool // a readable summary of the reasoning
 }
 
 // target is the model that a format addresses.
@@ -52,6 +58,9 @@ type client struct {
 func newClient(to *endpoint, name string) *client {
 	c := &client{target: target{to.name, name, to.API, traitsOf(name)}, endpoint: to}
 	c.window = cmp.Or(to.ContextWindow, c.window)
+	if to.Images != nil {
+		c.images = *to.Images
+	}
 	switch to.API {
 	case model.APIMessages:
 		c.format = messagesFormat{c.target}

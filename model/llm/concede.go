@@ -16,6 +16,7 @@ type refused struct {
 	schemas map[string]bool // by the schema's text
 	images  map[string]bool // by artifact id
 	natives map[*model.Native]bool
+	extras
 }
 
 // concede gives up the part of a request that a refusal blames, and says what
@@ -29,10 +30,16 @@ func (c *client) concede(request model.ModelRequest, err error) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var concession string
+	blamesReasoning := r.blamesRequest() && r.mentions("signature", "thinking", "encrypted", "reasoning")
 	switch tool := blamedTool(request.Prefix, r); {
 	case tool != nil && mark(&c.refused.schemas, string(tool.Schema)):
 		concession = "the schema of " + tool.Name + " goes into its description"
-	case r.mentions("signature", "thinking", "encrypted", "reasoning") && r.blamesRequest() && c.refuseNatives(request.Messages):
+	case r.mentions("cache_control") && c.extras(request).cache:
+		c.refused.cache, concession = true, "cache breakpoints are left out"
+	case blamesReasoning && c.extras(request).summary && !r.mentions("signature", "encrypted", "block", "item"):
+		// OpenAI gives summaries only to a verified organisation.
+		c.refused.summary, concession = true, "the reasoning will not be shown"
+	case blamesReasoning && c.refuseNatives(request.Messages):
 		concession = "earlier reasoning is left out"
 	case r.mentions("image", "vision", "multimodal") && c.images && c.refuseImages(request.Messages):
 		concession = "the images so far are left out"

@@ -48,6 +48,16 @@ func (d *draft) think(text string) {
 	}
 }
 
+// size is about how much memory the reply holds.
+func (d *draft) size() int {
+	const blockBytes = 1 << 10 // so that empty blocks count too
+	size := d.reasoning.Len()
+	for _, b := range d.blocks {
+		size += blockBytes + b.content.Len()
+	}
+	return size
+}
+
 func (d *draft) finish(maker target) model.ModelReply {
 	message := &model.Message{Role: model.RoleAssistant, Reasoning: d.reasoning.String()}
 	stop := cmp.Or(d.stop, model.StopDone)

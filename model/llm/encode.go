@@ -62,12 +62,20 @@ func (c *client) encode(request model.ModelRequest) []byte {
 	}
 	if e.head == nil || e.prefix != request.Prefix || e.limit != request.MaxTokens {
 		e.prefix, e.limit = request.Prefix, request.MaxTokens
-		e.head = c.format.head(c.offer(request.Prefix), request.MaxTokens, !request.Aside)
+		e.head = c.format.head(c.offer(request.Prefix), request.MaxTokens, c.extras(request))
 	}
 	c.settle(&e.settled, request)
 	last := c.format.appendInput(nil, c.input(&e.settled, request, len(request.Messages)))
 	// Join does not clear the memory that it is about to fill.
 	return bytes.Join([][]byte{e.head, e.history, last[:len(last)-1], []byte("]}")}, nil)
+}
+
+func (c *client) extras(request model.ModelRequest) extras {
+	if request.Aside {
+		return extras{}
+	}
+	hidesReasoning := c.api == model.APIResponses && c.openAIReasoning || c.api == model.APIMessages && c.thinks
+	return extras{cache: !c.refused.cache, summary: hidesReasoning && !c.refused.summary}
 }
 
 // offer returns the prefix, with an open schema for each tool whose own cannot be sent.

@@ -17,6 +17,7 @@ type messagesHead struct {
 	Stream       bool            `json:"stream"`
 	Model        string          `json:"model"`
 	MaxTokens    int             `json:"max_tokens"`
+	Thinking     json.RawMessage `json:"thinking,omitempty"`
 	CacheControl *cacheControl   `json:"cache_control,omitempty"`
 	Tools        []messagesTool  `json:"tools,omitempty"`
 	System       []messagesBlock `json:"system,omitempty"`
@@ -61,17 +62,20 @@ type imageSource struct {
 // head sets two cache breakpoints. One follows the tools and the system prompt, and
 // serves new conversations too. The request's own follows the latest message, so
 // no byte of the history has to move.
-func (f messagesFormat) head(prefix *model.Prefix, limit int, cache bool) []byte {
+func (f messagesFormat) head(prefix *model.Prefix, limit int, with extras) []byte {
 	output := cmp.Or(f.output, unknownOutput)
 	if f.window > 0 {
 		output = max(min(output, f.window/5), 1)
 	}
-	head := messagesHead{Stream: true, Model: f.name, MaxTokens: min(cmp.Or(limit, output), output), CacheControl: breakpoint(cache)}
+	head := messagesHead{Stream: true, Model: f.name, MaxTokens: min(cmp.Or(limit, output), output), CacheControl: breakpoint(with.cache)}
+	if with.summary {
+		head.Thinking = json.RawMessage(`{"type":"adaptive","display":"summarized"}`)
+	}
 	for _, spec := range prefix.Tools {
 		head.Tools = append(head.Tools, messagesTool{spec.Name, spec.Description, spec.Schema})
 	}
 	if !isBlank(prefix.System) {
-		head.System = []messagesBlock{{Type: "text", Text: prefix.System, CacheControl: breakpoint(cache)}}
+		head.System = []messagesBlock{{Type: "text", Text: prefix.System, CacheControl: breakpoint(with.cache)}}
 	}
 	return openList(head, "messages")
 }

@@ -21,6 +21,8 @@ const (
 	providerDeepSeek   = "deepseek"
 )
 
+const anthropicHost = "api.anthropic.com"
+
 type preset struct {
 	api                     model.API
 	baseURL, keyEnv, urlEnv string
@@ -28,7 +30,7 @@ type preset struct {
 
 func presets() map[string]preset {
 	return map[string]preset{
-		"anthropic":        {model.APIMessages, "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
+		"anthropic":        {model.APIMessages, "https://" + anthropicHost, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
 		providerOpenAI:     {model.APIResponses, "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
 		providerOllama:     {model.APIChat, "http://127.0.0.1:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"},
 		providerOpenRouter: {model.APIChat, "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", ""},

@@ -62,6 +62,11 @@ func TestEachKeyGoesOnlyToItsEndpoint(t *testing.T) {
 		if c.key != "" {
 			bearer, secrets = "Bearer secret-key-of-"+c.key, 1
 		}
+		if c.key != "" && strings.HasSuffix(c.url, "/messages") && got.URL.Host != anthropicHost {
+			if secrets++; "Bearer "+got.Header.Get("X-Api-Key") != bearer {
+				t.Errorf("%+v: a gateway gets no x-api-key", c)
+			}
+		}
 		if got.URL.String() != c.url || got.Header.Get("Authorization") != bearer || strings.Count(fmt.Sprint(got.Header), "secret") != secrets {
 			t.Errorf("%+v: went to %s with %v", c, got.URL, got.Header)
 		}

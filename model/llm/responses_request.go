@@ -18,6 +18,7 @@ type responsesHead struct {
 	Model           string          `json:"model"`
 	Store           bool            `json:"store"`
 	Include         []string        `json:"include,omitempty"`
+	Reasoning       json.RawMessage `json:"reasoning,omitempty"`
 	MaxOutputTokens int             `json:"max_output_tokens,omitempty"`
 	Tools           []responsesTool `json:"tools,omitempty"`
 	Instructions    string          `json:"instructions,omitempty"`
@@ -58,13 +59,16 @@ type responsesContent struct {
 	Detail      string     `json:"detail,omitempty"`
 }
 
-func (f responsesFormat) head(prefix *model.Prefix, limit int, _ bool) []byte {
+func (f responsesFormat) head(prefix *model.Prefix, limit int, with extras) []byte {
 	head := responsesHead{Stream: true, Model: f.name, Instructions: prefix.System}
 	if limit > 0 {
 		head.MaxOutputTokens = max(limit, leastOutput)
 	}
 	if f.openAIReasoning {
 		head.Include = []string{"reasoning.encrypted_content"}
+	}
+	if with.summary {
+		head.Reasoning = json.RawMessage(`{"summary":"auto"}`)
 	}
 	for _, spec := range prefix.Tools {
 		head.Tools = append(head.Tools, responsesTool{Type: "function", Name: spec.Name, Description: spec.Description, Parameters: spec.Schema})

@@ -55,6 +55,10 @@ func newSDK(p provider, doer openaioption.HTTPClient) sdk {
 		if p.key != "" {
 			options = append(options, anthropicoption.WithAPIKey(p.key))
 		}
+		if p.key != "" && p.url.Host != anthropicHost {
+			// The SDK sends a bearer token, and many gateways read only this older header.
+			options = append(options, anthropicoption.WithHeader("X-Api-Key", p.key))
+		}
 		return anthropicSDK{options}
 	}
 	options := []openaioption.RequestOption{

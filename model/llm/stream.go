@@ -20,6 +20,8 @@ const (
 	// maxSilence is long, because a model may think, or read a long prompt, without a word.
 	maxSilence     = 5 * time.Minute
 	maxStreamBytes = 256 << 20
+	// maxReplyBytes bounds the text, reasoning and arguments within a stream, which are held several times over.
+	maxReplyBytes = 16 << 20
 	// lingerTime is how long a finished stream may take to end and so keep its connection.
 	lingerTime = 50 * time.Millisecond
 )
@@ -28,7 +30,7 @@ var (
 	errStalled  = errors.New("nothing came for 5 minutes")
 	errCutShort = errors.New("the stream ended before the reply did")
 	errNoStream = errors.New("it did not answer with an event stream")
-	errEndless  = errors.New("the reply passed 256 MiB")
+	errEndless  = errors.New("the reply passed 16 MiB, or 256 MiB as streamed")
 )
 
 // eventReader folds the data of one event into a draft, and says if it was the last.
@@ -50,7 +52,7 @@ func (c *client) attempt(ctx context.Context, body []byte, emit func(model.Event
 	response.Body = &watchedBody{ReadCloser: stream, watchdog: watchdog}
 
 	reply := &draft{emit: emit}
-	events, err := readEvents(ssestream.NewDecoder(response), c.format.reader(reply))
+	events, err := readEvents(ssestream.NewDecoder(response), bounded(reply, c.format.reader(reply)))
 	switch contentType := response.Header.Get("Content-Type"); {
 	case err == nil:
 		watchdog.Reset(lingerTime)
@@ -75,6 +77,21 @@ func readEvents(decoder ssestream.Decoder, read eventReader) (events int, err er
 		}
 	}
 	return events, cmp.Or(decoder.Err(), errCutShort)
+}
+
+// bounded ends a reply that grows too large. It measures only when the data read since could have filled the room.
+func bounded(reply *draft, read eventReader) eventReader {
+	room := maxReplyBytes
+	return func(data []byte) (last bool, err error) {
+		last, err = read(data)
+		if room -= len(data); room < 0 {
+			room = maxReplyBytes - reply.size()
+		}
+		if room < 0 {
+			return false, errEndless
+		}
+		return last, err
+	}
 }
 
 // decodeEvent passes over a member of an unexpected type, as compatible servers send them.

@@ -16,6 +16,7 @@ type messagesRequest struct {
 	MaxTokens    int             `json:"max_tokens"`
 	CacheControl json.RawMessage `json:"cache_control"`
 	System       json.RawMessage
+	Thinking     struct{ Type, Display string }
 	Messages     []struct {
 		Role    model.Role
 		Content json.RawMessage

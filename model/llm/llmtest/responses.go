@@ -14,6 +14,7 @@ type responsesRequest struct {
 	Model, Instructions string
 	Stream, Store       bool
 	Include             []string
+	Reasoning           struct{ Summary string }
 	MaxOutputTokens     int `json:"max_output_tokens"`
 	Input               []responsesItem
 	Tools               []struct {

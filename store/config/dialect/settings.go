@@ -131,6 +131,7 @@ func providerFields(p *model.Provider) fields {
 		key("headers", table(&p.Headers)),
 		key("caFile", text(&p.CAFile)),
 		key("contextWindow", number(&p.ContextWindow, 1, math.MaxInt32)),
+		key("images", flag(func(takes bool) { p.Images = &takes })),
 	}
 }
 
