@@ -63,6 +63,8 @@ type UserSaid struct {
 	Attached []string `json:"attached,omitempty"`
 	// Messages are what the model gets.
 	Messages []*Message `json:"messages"`
+	// Stored is true if an attachment went to an artifact for the model to read.
+	Stored bool `json:"stored,omitempty"`
 }
 
 // TextDelta is the next piece of the model's reply.
@@ -90,6 +92,8 @@ type ModelSaid struct {
 	Model   string   `json:"model"`
 	Message *Message `json:"message"`
 	Usage   Usage    `json:"usage"`
+	// Refused takes the whole turn out of the model's history, or each later request would be refused too.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // Briefed records what the model was told of the servers: a new prefix, or a
@@ -100,7 +104,9 @@ type Briefed struct {
 	Search bool `json:"search,omitempty"`
 	// Only holds the patterns that Prefix was limited to, or is nil.
 	Only []string `json:"only,omitzero"`
-	Note string   `json:"note,omitempty"`
+	// Project is a digest of the instructions and local skills that Prefix holds.
+	Project string `json:"project,omitempty"`
+	Note    string `json:"note,omitempty"`
 	// Known maps each server to a digest of what the model now knows of it.
 	Known map[string]string `json:"known,omitempty"`
 }

@@ -7,6 +7,8 @@ const (
 	MaxMessageBytes          = 64 << 20 // one message from a server
 	MaxNesting               = 200      // levels in one message
 	MaxListItems             = 20_000   // items in one list of one server
+	MaxInputBytes            = 32 << 20 // stdin, or what the templates of one step produce
+	MaxServers               = 5_000    // in one file
 	MaxSettingsBytes         = 8 << 20
 	MaxToolDescriptionChars  = 4_000
 	MaxServerInstructions    = 2_000 // characters from one server

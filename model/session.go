@@ -27,6 +27,8 @@ type Sessions interface {
 type Session interface {
 	Artifacts
 	ID() string
+	// Saved is false if there is no journal, so that the conversation ends with the process.
+	Saved() bool
 	// Append hands a record to the operating system. After an error, the
 	// journal holds what it held before.
 	Append(record Record) error
@@ -40,6 +42,7 @@ type Session interface {
 type SessionInfo struct {
 	ID      string    `json:"id"`
 	Title   string    `json:"title"`
+	Dir     string    `json:"cwd"` // where it began
 	Created time.Time `json:"created"`
 	Updated time.Time `json:"updated"`
 	Bytes   int64     `json:"bytes"`

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,6 +42,7 @@ type Agent struct {
 
 	shelf   shelf
 	briefed briefed
+	met     metServers
 	warned  map[string]bool
 }
 
@@ -63,7 +65,7 @@ func (a *Agent) Run(ctx context.Context, only []string) (Outcome, error) {
 		if err != nil {
 			return Outcome{Ending: model.EndFailed}, err
 		}
-		if len(reply.Message.Calls) == 0 {
+		if len(reply.Message.Calls) == 0 || reply.Stop == model.StopRefusal {
 			return conclude(reply)
 		}
 		if err := a.runCalls(ctx, reply.Message.Calls, only); err != nil {
@@ -79,7 +81,7 @@ func conclude(reply model.ModelReply) (Outcome, error) {
 	case model.StopLength:
 		return Outcome{model.EndLength, text}, errors.New("the reply stopped at the model's output limit; tell it to go on")
 	case model.StopRefusal:
-		return Outcome{model.EndRefusal, text}, errors.New("the model refused to answer; reword the request or choose another model")
+		return Outcome{model.EndRefusal, text}, errors.New("the model refused to answer, and will not see this turn again; reword the request or choose another model")
 	}
 	return Outcome{model.EndDone, text}, nil
 }
@@ -90,25 +92,26 @@ func (a *Agent) request(ctx context.Context, only []string) (model.ModelReply, e
 	if err != nil {
 		return model.ModelReply{}, err
 	}
-	crowded := a.crowded(llm.Info())
-	for {
-		if crowded {
-			if err := a.compact(ctx, llm, false); err != nil {
-				return model.ModelReply{}, err
-			}
-		}
-		if err := a.brief(ctx, llm.Info(), only); err != nil {
+	if a.crowded(llm.Info()) {
+		if _, err := a.compact(ctx, llm, whenCrowded); err != nil {
 			return model.ModelReply{}, err
 		}
-		reply, err := a.stream(ctx, llm)
-		if crowded || !errors.Is(err, model.ErrContextFull) {
-			return reply, err
+	}
+	for squeezes := 0; ; squeezes++ {
+		reply, refusal := a.stream(ctx, llm, only)
+		if !errors.Is(refusal, model.ErrContextFull) || squeezes == maxSqueezes {
+			return reply, refusal
 		}
-		crowded = true
+		if shrunk, err := a.compact(ctx, llm, whenRefused); !shrunk {
+			return reply, cmp.Or(err, refusal)
+		}
 	}
 }
 
-func (a *Agent) stream(ctx context.Context, llm model.Model) (model.ModelReply, error) {
+func (a *Agent) stream(ctx context.Context, llm model.Model, only []string) (model.ModelReply, error) {
+	if err := a.brief(ctx, llm.Info(), only); err != nil {
+		return model.ModelReply{}, err
+	}
 	var partial strings.Builder
 	text, reasoning := a.Masker.Stream(), a.Masker.Stream()
 	show := func(textPiece, reasoningPiece string) {
@@ -141,7 +144,7 @@ func (a *Agent) stream(ctx context.Context, llm model.Model) (model.ModelReply, 
 		// What the user has read stays in the conversation.
 		reply = model.ModelReply{Message: &model.Message{Role: model.RoleAssistant, Text: partial.String()}}
 	}
-	said := model.ModelSaid{Model: llm.Info().Ref, Message: reply.Message, Usage: reply.Usage}
+	said := model.ModelSaid{Model: llm.Info().Ref, Message: reply.Message, Usage: reply.Usage, Refused: reply.Stop == model.StopRefusal}
 	return reply, errors.Join(err, a.Stage.Emit(said))
 }
 

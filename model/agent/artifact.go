@@ -15,14 +15,24 @@ const (
 	matchContextBytes = 200
 )
 
-// inline returns text as a result, by way of an artifact if it is too long.
-func (a *Agent) inline(tool, text string) (model.Output, error) {
-	limit := a.Host.Settings().Limits.InlineChars
-	if len(text) <= limit {
+// Inline returns text for the model, by way of an artifact if it is too long.
+// Kind names the artifact's folder.
+func (a *Agent) Inline(kind, text string) (model.Output, error) {
+	if utf8.RuneCountInString(text) <= a.Host.Settings().Limits.InlineChars {
 		return model.Output{Text: text}, nil
 	}
-	artifact, err := a.Session.Save("patchbay", tool, "text/plain", []byte(text))
-	return model.Output{Text: page(artifact.ID, text, 0, min(limit, artifactPageBytes)), Artifacts: []model.Artifact{artifact}}, err
+	text = a.Masker.String(text)
+	artifact, err := a.Session.Save("patchbay", kind, "text/plain", []byte(text))
+	return model.Output{Text: page(artifact.ID, text, 0, a.pageBytes(0)), Artifacts: []model.Artifact{artifact}, Whole: artifact.ID}, err
+}
+
+// pageBytes bounds a page, also so that compaction does not take it away before the model has read it.
+func (a *Agent) pageBytes(wanted int) int {
+	limit := min(cmp.Or(wanted, artifactPageBytes), a.Host.Settings().Limits.InlineChars)
+	if llm, err := a.Stage.Model(); err == nil && llm.Info().ContextWindow > 0 {
+		return min(limit, bytesPerToken*share(llm.Info(), recentShare))
+	}
+	return limit
 }
 
 func (a *Agent) readArtifact(args builtinArguments) (model.Output, error) {
@@ -38,7 +48,7 @@ func (a *Agent) readArtifact(args builtinArguments) (model.Output, error) {
 	if args.Offset > len(text) {
 		return model.Output{}, fmt.Errorf("offset %d is past the end of artifact %s, which has %d bytes", args.Offset, args.ID, len(text))
 	}
-	limit := min(cmp.Or(args.Limit, artifactPageBytes), a.Host.Settings().Limits.InlineChars)
+	limit := a.pageBytes(args.Limit)
 	if args.Pattern == "" {
 		return model.Output{Text: page(args.ID, text, args.Offset, limit)}, nil
 	}

@@ -30,9 +30,7 @@ func (a *Agent) authorize(ctx context.Context, call prepared) (denial string, er
 	switch decision.Effect {
 	case model.EffectAllow:
 	case model.EffectDeny:
-		denial = "Permission denied: " + decision.Basis + "."
-		a.show(model.Warning{Code: "permission_denied", Server: call.Server, Message: fmt.Sprintf(
-			"%s was denied: %s; change the rule or the mode to let it run", call.Name, decision.Basis)})
+		denial = a.deny(call, decision)
 	case model.EffectAsk:
 		if decision, denial, err = a.ask(ctx, call, decision); err != nil {
 			return "", err
@@ -44,6 +42,12 @@ func (a *Agent) authorize(ctx context.Context, call prepared) (denial string, er
 		ReadOnly: call.Hints.ReadOnly, Destructive: call.Hints.Destructive,
 		Outcome: decision.Effect, Basis: decision.Basis, Arguments: hex.EncodeToString(digest[:]),
 	})
+}
+
+func (a *Agent) deny(call prepared, decision permission.Decision) (denial string) {
+	a.show(model.Warning{Code: "permission_denied", Server: call.Server, Message: fmt.Sprintf(
+		"%s was denied: %s; change the rule or the mode to let it run", call.Name, decision.Basis)})
+	return "Permission denied: " + decision.Basis + "."
 }
 
 func (a *Agent) ask(ctx context.Context, call prepared, asked permission.Decision) (decision permission.Decision, denial string, err error) {
@@ -65,6 +69,15 @@ func (a *Agent) ask(ctx context.Context, call prepared, asked permission.Decisio
 		return decision, "The user refused this call, and said: " + answer.Text, nil
 	case !answer.Choice.Agrees():
 		return decision, "The user refused this call.", nil
+	case a.outdated(ctx, call.target):
+		decision.Basis = "the tool changed while the question was open"
+		a.show(model.Warning{Code: "permission_denied", Server: call.Server, Message: fmt.Sprintf(
+			"%s was not run: %s; a new call asks again", call.Name, decision.Basis)})
+		return decision, "Not run: " + decision.Basis + ". Call it again if it still fits.", nil
+	}
+	// A rule or a mode may have come while the question was open.
+	if now := a.Decide(call.tool); now.Effect == model.EffectDeny {
+		return now, a.deny(call, now), nil
 	}
 	decision.Effect = model.EffectAllow
 	return decision, "", a.keep(ctx, call, subject, answer)

@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"maps"
 	"reflect"
@@ -21,7 +23,8 @@ const (
 type briefed struct {
 	view     *view
 	settings *model.Settings
-	binds    bool
+	info     model.ModelInfo
+	stored   bool
 }
 
 // brief brings what the model knows of the servers up to date, with as little
@@ -31,28 +34,34 @@ func (a *Agent) brief(ctx context.Context, info model.ModelInfo, only []string) 
 	if !sameLimit(told.Only, only) {
 		told = model.Briefed{}
 	}
-	behind := a.awaitServers(ctx, told.Search, only)
+	behind := a.awaitServers(ctx, info, told.Search, only)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	now, before := briefed{a.view(only), a.Host.Settings(), info.BindsPrefix}, a.briefed
-	if told.Prefix != nil && now == before {
-		return nil
+	now := briefed{a.view(only), a.Host.Settings(), info, a.History.stored}
+	if told.Prefix == nil || now != a.briefed {
+		if err := a.tellChanges(told, now, behind); err != nil {
+			return err
+		}
+		a.briefed = now
 	}
-	a.briefed = now
-	a.warnOfIdleRules(now.view)
+	return a.tellGuidance(now.view)
+}
 
-	next := model.Briefed{Known: known(now.view, behind)}
-	searching := told.Search || now.view.needsSearch(now.settings.Limits)
-	if told.Prefix != nil && (told.Search || info.BindsPrefix && a.History.bound) {
-		next.Note = changeNote(told, next.Known, before.view, now.view)
-	} else if prefix := a.prefix(now, searching); !reflect.DeepEqual(prefix, told.Prefix) {
-		if info.BindsPrefix && a.History.bound {
+func (a *Agent) tellChanges(told model.Briefed, now briefed, behind []string) error {
+	a.warnOfIdleRules(now.view)
+	next, project := model.Briefed{Known: known(now.view, behind, told)}, projectDigest(now)
+	searching, bound := told.Search || now.view.needsSearch(now.settings.Limits, now.info), a.History.binds(now.info)
+	// A note serves only for what servers change, and only if the model can call tools outside its list.
+	if (told.Search || bound) && offers(told.Prefix, toolCall) && told.Project == project {
+		next.Note = changeNote(told, next.Known, a.briefed.view, now.view)
+	} else if prefix := a.prefix(now, searching); !samePrefix(prefix, told.Prefix) || told.Project != project {
+		if bound {
 			if err := a.Stage.Emit(model.Compacted{DropNative: true}); err != nil {
 				return err
 			}
 		}
-		next.Prefix, next.Search, next.Only = prefix, searching, only
+		next.Prefix, next.Search, next.Only, next.Project = prefix, searching, now.view.only, project
 	}
 	behind = slices.DeleteFunc(behind, func(server string) bool { return told.Known[server] == knownConnecting })
 	if len(behind) > 0 {
@@ -64,11 +73,24 @@ func (a *Agent) brief(ctx context.Context, info model.ModelInfo, only []string) 
 	return a.Stage.Emit(next)
 }
 
+func offers(prefix *model.Prefix, tool string) bool {
+	return prefix != nil && slices.ContainsFunc(prefix.Tools, func(spec model.ToolSpec) bool { return spec.Name == tool })
+}
+
+func samePrefix(a, b *model.Prefix) bool {
+	return b != nil && a.System == b.System && slices.EqualFunc(a.Tools, b.Tools, func(x, y model.ToolSpec) bool { return reflect.DeepEqual(x, y) })
+}
+
+func projectDigest(from briefed) string {
+	sum := sha256.Sum256([]byte(from.settings.Instructions + skillList(from.view.localSkills)))
+	return hex.EncodeToString(sum[:8])
+}
+
 // awaitServers waits for the servers that the request needs, and returns those left behind.
-func (a *Agent) awaitServers(ctx context.Context, searching bool, only []string) []string {
+func (a *Agent) awaitServers(ctx context.Context, info model.ModelInfo, searching bool, only []string) []string {
 	current := a.view(only)
-	want := func(string) bool { return true }
-	if searching || current.needsSearch(a.Host.Settings().Limits) {
+	want := func(name string) bool { return !current.closes(name) }
+	if searching || current.needsSearch(a.Host.Settings().Limits, info) {
 		// The request holds no definitions but those of alwaysLoad servers. A live
 		// server is awaited only for a list change that it has announced.
 		want = func(name string) bool {
@@ -86,8 +108,14 @@ func (a *Agent) awaitServers(ctx context.Context, searching bool, only []string)
 	return behind
 }
 
-func known(v *view, behind []string) map[string]string {
+func known(v *view, behind []string, told model.Briefed) map[string]string {
 	digests := map[string]string{}
+	for _, server := range v.catalog.Servers {
+		// After a resume, a server that is on its way is not one that has gone.
+		if digest := told.Known[server.Name]; digest != "" && digest != knownSignIn && server.State == model.StateConnecting && !v.policy.Closes(server) {
+			digests[server.Name] = digest
+		}
+	}
 	for _, server := range v.servers {
 		digests[server.Server.Name] = server.digest()
 	}

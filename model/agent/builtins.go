@@ -49,6 +49,11 @@ func builtinTools() []*model.Tool {
 	}
 }
 
+// IsBuiltin reports whether a name is that of a built-in tool.
+func IsBuiltin(name string) bool {
+	return slices.ContainsFunc(builtinTools(), func(tool *model.Tool) bool { return tool.Name == name })
+}
+
 // builtinArguments are the arguments of all the built-in tools.
 type builtinArguments struct {
 	Query, ID, Pattern, Server, URI, Name string
@@ -65,7 +70,7 @@ func (a *Agent) builtin(name string, only []string) (target, bool) {
 	if i < 0 {
 		return target{}, false
 	}
-	return target{tools[i], func(ctx context.Context, call model.Call) (model.Output, error) {
+	return target{tool: tools[i], run: func(ctx context.Context, call model.Call) (model.Output, error) {
 		// Models often give null for an argument that they mean to leave out.
 		given := slices.DeleteFunc(schema.ParseMembers(call.Arguments), func(m schema.Member) bool { return string(m.Value) == "null" }).JSON()
 		if problems := schema.Parse(tools[i].InputSchema).Check(given); len(problems) > 0 {
@@ -94,7 +99,7 @@ func (a *Agent) builtin(name string, only []string) (target, bool) {
 // search waits for the servers of which nothing is known, then for those of the matches.
 func (a *Agent) search(ctx context.Context, query string, only []string) model.Output {
 	v := a.view(only)
-	behind := a.Stage.Await(ctx, func(name string) bool { return v.server(name) == nil })
+	behind := a.Stage.Await(ctx, func(name string) bool { return v.server(name) == nil && !v.closes(name) })
 	v = a.view(only)
 	hits := v.index().Search(query, searchResults)
 	behind = append(behind, a.Stage.Await(ctx, func(name string) bool {
@@ -106,6 +111,9 @@ func (a *Agent) search(ctx context.Context, query string, only []string) model.O
 		return live == nil || live.digest() != s.digest()
 	}) {
 		hits = now.index().Search(query, searchResults)
+	}
+	for _, tool := range hits {
+		a.met.add(tool.Server)
 	}
 	text := definitions(hits)
 	if len(hits) == 0 {
@@ -166,7 +174,7 @@ func (a *Agent) listResources(ctx context.Context, name string, only []string) (
 	if len(rows) == 0 {
 		return model.Output{Text: "No resources are listed."}, nil
 	}
-	return a.inline(toolListResources, jsonLines(rows))
+	return a.Inline(toolListResources, jsonLines(rows))
 }
 
 func (a *Agent) readResource(ctx context.Context, call model.Call, args builtinArguments, only []string) (model.Output, error) {

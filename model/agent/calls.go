@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/patchbay-mcp/patchbay/model"
-	"github.com/patchbay-mcp/patchbay/model/names"
 	"github.com/patchbay-mcp/patchbay/model/permission"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/model/schema"
@@ -41,6 +40,8 @@ type prepared struct {
 type target struct {
 	tool *model.Tool
 	run  func(ctx context.Context, call model.Call) (model.Output, error)
+	// offeredBy is zero for a tool of patchbay's own.
+	offeredBy model.ServerID
 }
 
 // runCalls gives each call a result. Read-only calls that stand together run
@@ -48,12 +49,13 @@ type target struct {
 func (a *Agent) runCalls(ctx context.Context, calls []model.ModelCall, only []string) error {
 	var beside errgroup.Group
 	beside.SetLimit(model.MaxParallelCalls)
-	for _, modelCall := range calls {
+	for i, modelCall := range calls {
 		call := a.prepare(ctx, modelCall, only)
 		alone := len(calls) == 1 || call.refusal == nil && !permission.SideBySide(call.tool)
 		var err error
-		if alone {
+		if alone && i > 0 {
 			err = beside.Wait()
+			call = a.prepare(ctx, modelCall, only) // the calls before it may have changed the tool
 		}
 		if err == nil {
 			err = a.Stage.Emit(call.Call)
@@ -139,66 +141,8 @@ func parseArguments(text string) (json.RawMessage, error) {
 	return compact.Bytes(), nil
 }
 
-// resolve finds a tool by its public name. It waits for the tool's server, so
-// that permission is decided on the live definition.
-func (a *Agent) resolve(ctx context.Context, name string, only []string) (target, error) {
-	if found, ok := a.builtin(name, only); ok {
-		return found, nil
-	}
-	prefix, _ := names.Prefix(name)
-	for _, server := range a.Host.Catalog().Servers {
-		if server.Prefix != prefix {
-			continue
-		}
-		if name == signInName(server) && server.State == model.StateNeedsAuth {
-			return target{signInTool(server), a.signIn}, nil
-		}
-		// Some servers announce a new tool only after the result of the call that added it.
-		for _, wait := range []serverWait{a.Host.Ready, a.Host.Refresh} {
-			if err := a.await(ctx, server, wait); err != nil {
-				return target{}, err
-			}
-			for _, tool := range a.Host.Catalog().Offer(server.Name).Tools {
-				if tool.Name == name {
-					return target{tool, a.invoke}, unavailable(tool, only)
-				}
-			}
-		}
-	}
-	return target{}, fmt.Errorf("there is no tool %q; use the exact name of an offered or found tool", name)
-}
-
-type serverWait func(ctx context.Context, server string) error
-
-// await shows and bounds a wait for one server.
-func (a *Agent) await(ctx context.Context, server model.ServerStatus, wait serverWait) error {
-	if server.State != model.StateConnected {
-		a.show(model.Waiting{Servers: []string{server.Name}})
-		defer a.show(model.Waiting{})
-	}
-	bounded, cancel := context.WithTimeout(ctx, a.Host.Settings().Limits.CallSilence.Duration())
-	defer cancel()
-	err := wait(bounded, server.Name)
-	if err != nil && ctx.Err() == nil && bounded.Err() != nil {
-		return fmt.Errorf("%s is still connecting; try again later", server.Name)
-	}
-	return err
-}
-
-// unavailable says why the model cannot have a tool, whatever the rules.
-func unavailable(tool *model.Tool, only []string) error {
-	switch {
-	case tool.Unsupported != "":
-		return fmt.Errorf("%s is not supported: %s", tool.Name, tool.Unsupported)
-	case tool.Withheld:
-		return fmt.Errorf("%s has changed, and is withheld until the user runs `patchbay mcp accept %s`", tool.Name, tool.Server)
-	case only != nil && !permission.Among(only, tool):
-		return fmt.Errorf("%s is not among the tools of this step", tool.Name)
-	}
-	return nil
-}
-
 func (a *Agent) invoke(ctx context.Context, call model.Call) (model.Output, error) {
+	a.met.add(call.Server)
 	request := model.Request{Kind: model.RequestTool, Server: call.Server, Name: call.Tool, Arguments: call.Arguments}
 	reply, err := a.Host.Invoke(ctx, request, a.Stage.Origin(call))
 	return reply.Output, err

@@ -15,10 +15,20 @@ const (
 	crowdedShare = 80 // compaction starts here
 	easyShare    = 50 // moving results to artifacts is enough if it gets below this
 	recentShare  = 20 // the latest messages, up to this, stay whole
+	worthShare   = 10 // a summary is worth its request if it replaces this much
 	summaryShare = 60 // one summary request reads this much
+)
 
+const (
+	// maxSqueezes is how often one request is compacted because the endpoint found it too long.
+	maxSqueezes = 3
+	// assumedWindow stands in on /compact where the window is not known.
+	assumedWindow = 16_000
+	// bytesPerToken is on the low side, for a text that has to fit.
+	bytesPerToken    = 3
 	smallResultBytes = 600
 	elidedHeadBytes  = 200
+	leastPartBytes   = 4_000
 )
 
 func share(info model.ModelInfo, percent int) int { return info.ContextWindow * percent / 100 }
@@ -36,39 +46,69 @@ func (a *Agent) Compact(ctx context.Context) error {
 	if len(a.History.messages) == 0 {
 		return errors.New("there is nothing to compact yet")
 	}
-	return a.compact(ctx, llm, true)
+	_, err = a.compact(ctx, llm, whenAsked)
+	return err
 }
 
-func (a *Agent) compact(ctx context.Context, llm model.Model, asked bool) error {
+// occasion is why a conversation is compacted.
+type occasion int
+
+const (
+	whenCrowded occasion = iota
+	whenRefused
+	whenAsked
+)
+
+func (a *Agent) compact(ctx context.Context, llm model.Model, when occasion) (shrunk bool, _ error) {
 	info, messages := llm.Info(), a.History.messages
-	// If the provider refused a request that seemed to fit, the window is smaller than was thought.
-	if !asked && !a.crowded(info) {
-		info.ContextWindow = a.History.tokens
+	switch {
+	case when == whenRefused && !a.crowded(info):
+		info.ContextWindow = a.History.tokens // it is smaller than was thought
+	case info.ContextWindow == 0:
+		info.ContextWindow = assumedWindow
 	}
-	old := recentStart(messages, share(info, recentShare), asked)
+	old := recentStart(messages, share(info, recentShare), when == whenAsked)
 	compacted := model.Compacted{Elided: map[int]string{}, DropNative: info.BindsPrefix}
-	tokens := a.History.tokens
+	tokens, oldTokens := a.History.tokens, 0
 	for i, message := range messages {
-		tooLarge := tokensOf(message) > share(info, recentShare)
-		if message.Role != model.RoleTool || i >= old && !tooLarge || len(message.Text) <= smallResultBytes && message.Images == nil {
-			continue
+		size := tokensOf(message)
+		if givesWay(message, i < old, info) {
+			artifact, err := a.Session.Save("patchbay", "compacted", "text/plain", []byte(message.Text))
+			if err != nil {
+				return false, err
+			}
+			compacted.Elided[i] = page(artifact.ID, message.Text, 0, elidedHeadBytes)
+			size = model.EstimateTokens(len(compacted.Elided[i]))
+			tokens -= tokensOf(message) - size
 		}
-		artifact, err := a.Session.Save("patchbay", "compacted", "text/plain", []byte(message.Text))
-		if err != nil {
-			return err
+		if i < old {
+			oldTokens += size
 		}
-		compacted.Elided[i] = page(artifact.ID, message.Text, 0, elidedHeadBytes)
-		tokens -= tokensOf(message) - model.EstimateTokens(len(compacted.Elided[i]))
 	}
-	if old > 0 && (asked || tokens > share(info, easyShare)) {
+	// Where the prefix or the latest message is what crowds the window, a summary before each request would gain nothing.
+	worthwhile := when == whenRefused || oldTokens > share(info, worthShare)
+	if old > 0 && (when == whenAsked || worthwhile && tokens > share(info, easyShare)) {
 		if err := a.summarise(ctx, llm, info, messages[:old], &compacted); err != nil {
-			return fmt.Errorf("compact the conversation: %w", err)
+			return false, fmt.Errorf("compact the conversation: %w", err)
 		}
 	}
 	if len(compacted.Elided) == 0 && compacted.Summarised == 0 {
-		return nil
+		return false, nil
 	}
-	return a.Stage.Emit(compacted)
+	err := a.Stage.Emit(compacted)
+	return err == nil, err
+}
+
+// givesWay reports whether a message moves to an artifact. What the user said
+// does so only if it could never be sent, and once something has followed it.
+func givesWay(message *model.Message, old bool, info model.ModelInfo) bool {
+	switch {
+	case len(message.Text) <= smallResultBytes && message.Images == nil:
+		return false
+	case message.Role == model.RoleTool:
+		return old || tokensOf(message) > share(info, recentShare)
+	}
+	return message.Role == model.RoleUser && old && tokensOf(message) > share(info, crowdedShare)
 }
 
 // recentStart returns where the messages that stay begin. That is never at a
@@ -107,19 +147,23 @@ func (a *Agent) summarise(ctx context.Context, llm model.Model, info model.Model
 			fmt.Fprintf(&transcript, "[call] %s %s\n", call.Name, call.Arguments)
 		}
 	}
-	partBytes := max(3*share(info, summaryShare), artifactPageBytes)
+	partBytes := max(bytesPerToken*share(info, summaryShare), leastPartBytes)
 	for rest := transcript.String(); rest != ""; {
 		cut := wholeCharacter(rest, min(len(rest), partBytes))
 		part := rest[:cut]
-		if rest = rest[cut:]; into.Summary != "" {
+		if into.Summary != "" {
 			part = "[summary so far] " + into.Summary + "\n" + part
 		}
 		reply, err := llm.Stream(ctx, model.ModelRequest{
 			Prefix: &model.Prefix{System: assets.SummaryPrompt}, Messages: []*model.Message{{Role: model.RoleUser, Text: part}}, Aside: true,
 		}, func(model.Event) {})
-		if err != nil {
+		if errors.Is(err, model.ErrContextFull) && cut > leastPartBytes {
+			partBytes = cut / 2
+			continue
+		} else if err != nil {
 			return err
 		}
+		rest = rest[cut:]
 		if into.Summary, into.Usage = strings.TrimSpace(reply.Message.Text), into.Usage.Plus(reply.Usage); into.Summary == "" {
 			return errors.New("the model wrote no summary; try again, or /clear")
 		}

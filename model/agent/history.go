@@ -14,10 +14,14 @@ import (
 // the turn reads the rest between them.
 type History struct {
 	messages []*model.Message
-	briefing model.Briefed
-	// lastModel made the latest reply; bound is true once a reply has opaque blocks.
+	// turnStart is where the latest turn begins in messages.
+	turnStart int
+	briefing  model.Briefed
+	// lastModel made the latest reply; signers made replies that have opaque blocks.
 	lastModel string
-	bound     bool
+	signers   []string
+	// stored is true once a text that is no tool's result has gone to an artifact.
+	stored bool
 	// tokens is the size of the next request: as last measured, plus an estimate of what came since.
 	tokens int
 
@@ -27,6 +31,8 @@ type History struct {
 	started []startedCall
 	grants  []model.Grant
 }
+
+const noteStart = "<patchbay-note>\n"
 
 type awaitedCall struct {
 	model.ModelCall
@@ -44,7 +50,10 @@ func (h *History) Apply(event model.Event) {
 	defer h.mu.Unlock()
 	switch e := event.(type) {
 	case model.UserSaid:
+		h.add()
+		h.turnStart = len(h.messages)
 		h.add(e.Messages...)
+		h.stored = h.stored || e.Stored
 	case model.ModelSaid:
 		h.addReply(e)
 	case model.Briefed:
@@ -53,7 +62,7 @@ func (h *History) Apply(event model.Event) {
 		}
 		h.briefing.Known = e.Known
 		if e.Note != "" {
-			h.add(&model.Message{Role: model.RoleUser, Text: "<patchbay-note>\n" + e.Note + "\n</patchbay-note>"})
+			h.add(&model.Message{Role: model.RoleUser, Text: noteStart + e.Note + "\n</patchbay-note>"})
 		}
 	case model.Call:
 		if !e.ByHand {
@@ -75,6 +84,11 @@ func (h *History) Apply(event model.Event) {
 // LastModel names the model that made the latest reply.
 func (h *History) LastModel() string { return h.lastModel }
 
+// binds reports whether the history holds reasoning that a change of the prefix would void for the model.
+func (h *History) binds(info model.ModelInfo) bool {
+	return info.BindsPrefix && slices.Contains(h.signers, info.Ref)
+}
+
 // add appends messages. Calls whose results the journal lost get one first.
 func (h *History) add(messages ...*model.Message) {
 	for _, call := range h.awaited {
@@ -95,18 +109,38 @@ func (h *History) push(message *model.Message) {
 
 func (h *History) addReply(said model.ModelSaid) {
 	reply := said.Message
-	h.lastModel = said.Model
+	if h.lastModel = said.Model; said.Refused {
+		h.dropTurn()
+		return
+	}
 	if reply == nil || strings.TrimSpace(reply.Text) == "" && len(reply.Calls) == 0 {
 		return // no API accepts an empty message
 	}
 	h.add(reply)
-	h.bound = h.bound || reply.Native != nil
+	if reply.Native != nil && !slices.Contains(h.signers, reply.Native.Model) {
+		h.signers = append(h.signers, reply.Native.Model)
+	}
 	if total := said.Usage.Total(); total > 0 {
 		h.tokens = total
 	}
 	for _, call := range reply.Calls {
 		h.awaited = append(h.awaited, awaitedCall{ModelCall: call})
 	}
+}
+
+// dropTurn forgets the latest turn, but for its notes, which later ones build on.
+func (h *History) dropTurn() {
+	turn := h.messages[h.turnStart:]
+	h.messages = slices.Clip(h.messages[:h.turnStart]) // earlier requests still hold the array
+	for _, message := range turn {
+		if h.tokens -= tokensOf(message); isNote(message) {
+			h.push(message)
+		}
+	}
+}
+
+func isNote(message *model.Message) bool {
+	return message.Role == model.RoleUser && strings.HasPrefix(message.Text, noteStart)
 }
 
 // addResult keeps results in the order of their calls, whichever ended first.
@@ -182,6 +216,7 @@ func (h *History) compact(c model.Compacted) {
 		h.push(&model.Message{Role: model.RoleUser, Text: "<summary of the earlier conversation>\n" + c.Summary + "\n</summary>"})
 	}
 	start := min(max(c.Summarised, 0), len(old))
+	h.turnStart = len(h.messages) + max(h.turnStart-start, 0)
 	for i, message := range old[start:] {
 		text, elided := c.Elided[start+i]
 		if elided || c.DropNative && message.Native != nil {
@@ -193,7 +228,9 @@ func (h *History) compact(c model.Compacted) {
 		}
 		h.push(message)
 	}
-	h.bound = h.bound && !c.DropNative
+	if h.stored = h.stored || len(c.Elided) > 0; c.DropNative {
+		h.signers = nil
+	}
 	// The notes may be gone and the cache is void, so the next request gets a fresh prefix.
 	h.briefing = model.Briefed{}
 }

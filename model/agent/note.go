@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -53,7 +52,7 @@ func serverNote(old, now *serverView, searching bool) string {
 	var fresh []*model.Tool
 	var freshNames []string
 	for _, tool := range now.tools {
-		if was := gone[tool.Name]; was == nil || was.Description != tool.Description || !bytes.Equal(was.InputSchema, tool.InputSchema) {
+		if was := gone[tool.Name]; was == nil || !sameDefinition(was, tool) {
 			fresh, freshNames = append(fresh, tool), append(freshNames, tool.Name)
 		}
 		delete(gone, tool.Name)

@@ -131,6 +131,12 @@ func (v *view) server(name string) *serverView {
 	return nil
 }
 
+// closes reports whether a deny rule keeps all of a server from the model.
+func (v *view) closes(name string) bool {
+	status, _ := v.catalog.Status(name)
+	return v.policy.Closes(status)
+}
+
 func (v *view) tools() (tools []*model.Tool) {
 	for _, server := range v.servers {
 		tools = append(tools, server.tools...)
@@ -146,8 +152,9 @@ func (v *view) skills() []model.Skill {
 	return skills
 }
 
-// needsSearch reports whether the tools are too many or too large to offer directly.
-func (v *view) needsSearch(limits model.Limits) bool {
+// needsSearch reports whether the tools are too many or too large to offer directly,
+// by the limits or because they would fill half of the model's window.
+func (v *view) needsSearch(limits model.Limits, info model.ModelInfo) bool {
 	if len(v.tools()) > min(limits.DirectTools, maxOffered) {
 		return true
 	}
@@ -157,5 +164,5 @@ func (v *view) needsSearch(limits model.Limits) bool {
 			size += len(spec.Name) + len(spec.Description) + len(spec.Schema)
 		}
 	}
-	return size > limits.DirectToolBytes
+	return size > limits.DirectToolBytes || info.ContextWindow > 0 && model.EstimateTokens(size) > info.ContextWindow/2
 }

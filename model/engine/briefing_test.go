@@ -180,3 +180,74 @@ func TestReadArtifactPagesAndSearches(t *testing.T) {
 	w.start().turn("go")
 	w.holds(w.history(), "tool: 气\nfiller\n[artifact", "bytes 3 to 13", "offset 70000: needle [patchbay:masked]", "past the end")
 }
+
+func TestSearchTakesOverWhereToolsWouldFillTheWindow(t *testing.T) {
+	w := newWorld(t)
+	w.llm.ContextWindow = 1000
+	w.host.Connect("s", manyTools(64)...)
+	w.start().turn("go")
+	w.equal("tools", w.offered(), "search_mcp_tools call_mcp_tool read_artifact")
+}
+
+func TestLongGuidanceComesOnceWhenItsServerIsMet(t *testing.T) {
+	w := newWorld(t, call("search_mcp_tools", `{"query":"found"}`), call("mcp__found__look", "", "mcp__called__look", "", "mcp__brief__look", ""))
+	w.host.Connect("filler", manyTools(100)...)
+	for name, length := range map[string]int{"brief": 1000, "found": 1500, "called": 1500, "unmet": 1500} {
+		offer := w.host.NewOffer(name, look)
+		offer.Instructions = "Advice of " + name + strings.Repeat(".", length)
+		w.host.Connect(name)
+		w.host.SetOffer(offer)
+	}
+	w.start().turn("go")
+	w.restart()
+	w.llm.Play(call("mcp__found__look", ""))
+	w.turn("again")
+	system := w.lastRequest().Prefix.System
+	for name, want := range map[string][2]int{"brief": {1, 0}, "found": {0, 1}, "called": {0, 1}, "unmet": {0, 0}} {
+		if got := [2]int{strings.Count(system, "Advice of "+name), strings.Count(w.history(), "Advice of "+name)}; got != want {
+			t.Errorf("%s: the system prompt and the history hold its guidance %v times", name, got)
+		}
+	}
+}
+
+func TestChangesThatNoNoteCanCarryRenewThePrefix(t *testing.T) {
+	signed := modeltest.Reply(model.Message{Text: "Yes.", Native: &model.Native{Model: "test/script", Data: json.RawMessage(`["signed"]`)}})
+	for want, change := range map[string]func(*modeltest.Host){
+		"A new rule.":  func(h *modeltest.Host) { h.SetSettings(func(s *model.Settings) { s.Instructions = "A new rule." }) },
+		"a-new-skill":  func(h *modeltest.Host) { h.SetLocalSkills(model.Skill{Name: "a-new-skill"}) },
+		"mcp__s__look": func(h *modeltest.Host) { h.Connect("s", look) }, // the first server of all
+	} {
+		w := newWorld(t, signed)
+		if w.llm.BindsPrefix = true; want != "mcp__s__look" {
+			w.host.Connect("s", manyTools(100)...)
+		}
+		w.start().turn("one")
+		w.restart()
+		w.turn("two")
+		if w.lastRequest().Messages[1].Native == nil || len(seen[model.Briefed](w)) != 1 {
+			t.Errorf("%s: a resume alone changed the request", want)
+		}
+		change(w.host)
+		w.turn("three")
+		w.holds(fmt.Sprint(*w.lastRequest().Prefix), want)
+		if w.lastRequest().Messages[1].Native != nil {
+			t.Errorf("%s: reasoning outlived its prefix", want)
+		}
+	}
+}
+
+func TestAServerThatIsOnItsWayAfterAResumeIsNotGone(t *testing.T) {
+	w := newWorld(t)
+	w.host.Connect("s", manyTools(100)...)
+	w.start().turn("one")
+	w.host = modeltest.NewHost()
+	w.config.Host = w.host
+	w.host.SetStatus(modeltest.Status("s", model.StateConnecting))
+	w.restart()
+	w.turn("two")
+	w.host.Connect("s", manyTools(100)...)
+	w.turn("three")
+	if strings.Contains(w.history(), "patchbay-note") {
+		t.Error(w.history())
+	}
+}

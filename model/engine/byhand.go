@@ -12,6 +12,7 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/agent"
 	"github.com/patchbay-mcp/patchbay/model/permission"
+	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 	"github.com/patchbay-mcp/patchbay/model/search"
 )
@@ -124,9 +125,13 @@ func resolve(catalog *model.Catalog, in *Invocation, call *model.Call) (json.Raw
 			in.Kind = model.RequestTemplate
 			return offer.Templates[i].InputSchema, nil
 		}
+		if len(in.Words) > 0 {
+			return nil, model.FaultUsage.Errorf("%q is no template of %s, so it takes no arguments; `patchbay mcp resources %s` lists them",
+				in.Name, in.Server, safe.Command(in.Server))
+		}
 		return nil, nil
 	}
-	return nil, model.FaultUsage.Errorf("%s has no %s %q; `patchbay mcp %[2]ss` lists them", in.Server, in.Kind, in.Name)
+	return nil, model.FaultUsage.Errorf("%s has no %s %q; `patchbay mcp %[2]ss %[4]s` lists them", in.Server, in.Kind, in.Name, safe.Command(in.Server))
 }
 
 // asStrings rewrites each member as a string, the only type that prompts and templates take.

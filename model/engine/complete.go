@@ -8,6 +8,7 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/agent"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
 
@@ -85,7 +86,7 @@ func (e *Engine) completeArgument(ctx context.Context, command, given, word stri
 		}
 		return all
 	}
-	server, _ := serverOf(e.Catalog(), command)
+	server, _ := agent.ServerOf(e.Catalog(), command)
 	prompt, ok := e.Catalog().Offer(server.Name).Prompt(command)
 	words, err := schema.Split(given)
 	if !ok || err != nil {

@@ -22,6 +22,10 @@ type conversation struct {
 	history  agent.History
 	pipeline model.PipelineStarted // the latest run, with its steps as they stand
 	usage    model.Usage           // since the turn began
+	// unwritten holds the records that have been shown and that the journal could not take yet.
+	unwritten []model.Record
+	// borrowed is true if the pipeline run belongs to a journal that this session does not write.
+	borrowed bool
 }
 
 func (e *Engine) switchConversation(command model.Command) error {
@@ -39,7 +43,8 @@ func (e *Engine) begin(id string) error {
 	if err != nil {
 		return err
 	}
-	return e.open(session, nil)
+	e.open(session, nil)
+	return nil
 }
 
 func (e *Engine) resume(id string) error {
@@ -61,11 +66,12 @@ func (e *Engine) resume(id string) error {
 	if err != nil {
 		return err
 	}
-	return e.open(session, records)
+	e.open(session, records)
+	return nil
 }
 
 // open makes a session the open conversation, and replays its records.
-func (e *Engine) open(session model.Session, records []model.Record) error {
+func (e *Engine) open(session model.Session, records []model.Record) {
 	c := &conversation{engine: e, session: session}
 	c.agent = &agent.Agent{
 		Stage: c, Host: e.config.Host, Session: session, History: &c.history,
@@ -75,8 +81,9 @@ func (e *Engine) open(session model.Session, records []model.Record) error {
 		records[i].Replayed = true
 		c.fold(records[i].Event)
 	}
+	c.borrowed = !session.Saved()
 	if previous := e.conversation.Swap(c); previous != nil {
-		if err := previous.session.Close(); err != nil {
+		if err := previous.close(); err != nil {
 			e.show(model.Warning{Code: "journal_failed", Message: err.Error()})
 		}
 	}
@@ -86,64 +93,21 @@ func (e *Engine) open(session model.Session, records []model.Record) error {
 	e.setup.resumed = c.history.LastModel()
 	e.setup.mu.Unlock()
 	e.openModel()
-	return c.closeLooseCalls()
+	c.closeLooseCalls()
 }
 
 // closeLooseCalls gives a result to each call that has none, so that none runs again.
-func (c *conversation) closeLooseCalls() error {
+func (c *conversation) closeLooseCalls() {
 	for _, event := range c.history.Loose() {
-		if err := c.Emit(event); err != nil {
-			return err
-		}
+		_ = c.Emit(event) // it waits for the next write, which reports a failure
 	}
-	return nil
-}
-
-// Emit implements [agent.Stage].
-func (c *conversation) Emit(event model.Event) error {
-	record := c.engine.record(event)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if model.Durable(record.Event) {
-		if err := c.session.Append(record); err != nil {
-			return err
-		}
-		c.fold(record.Event)
-	}
-	c.engine.feed.publish(record)
-	return nil
-}
-
-func (c *conversation) fold(event model.Event) {
-	c.history.Apply(event)
-	switch e := event.(type) {
-	case model.ModelSaid:
-		c.usage = c.usage.Plus(e.Usage)
-	case model.Compacted:
-		c.usage = c.usage.Plus(e.Usage)
-	case model.PipelineStarted:
-		c.pipeline = e
-		c.pipeline.Steps = slices.Clone(e.Steps)
-	case model.Step:
-		if e.Index >= 0 && e.Index < len(c.pipeline.Steps) {
-			c.pipeline.Steps[e.Index] = e
-		}
-	}
-}
-
-// takeUsage returns the tokens used since it was last called.
-func (c *conversation) takeUsage() (usage model.Usage) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	usage, c.usage = c.usage, model.Usage{}
-	return usage
 }
 
 // Await implements [agent.Stage].
 func (c *conversation) Await(ctx context.Context, want func(server string) bool) []string {
 	e := c.engine
 	var awaited, stillBehind []string
-	behindBefore := e.turns.leftBehind()
+	behindBefore := e.turns.leftBehind(e.Catalog())
 	for _, server := range e.Catalog().Servers {
 		switch {
 		case server.State != model.StateConnecting || !want(server.Name):
@@ -185,4 +149,8 @@ func (c *conversation) Model() (model.Model, error) { return c.engine.model() }
 func (c *conversation) Policy() *permission.Policy { return c.engine.policy() }
 
 // Allow implements [agent.Stage].
-func (c *conversation) Allow(patterns []string) { c.engine.setup.allowForTurn(patterns) }
+func (c *conversation) Allow(patterns []string) {
+	if !c.engine.config.Remote {
+		c.engine.setup.allowForTurn(patterns)
+	}
+}

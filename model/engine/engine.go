@@ -51,8 +51,8 @@ type Config struct {
 	// cancelled with a warning; without [model.AskTrust], a pending server is skipped with one.
 	Asks []model.QuestionKind
 	// Remote is for callers who are not the user: the built-in slash commands are
-	// plain text, a server that a rule denies stays closed, a skill that the caller
-	// names allows no tools, and a "yes" holds for one call.
+	// plain text, a server that a rule denies stays closed, a skill allows no
+	// tools, and a "yes" holds for one call.
 	Remote bool
 	// Fixed keeps the engine on its first conversation, for a front end whose client manages them.
 	Fixed bool
@@ -117,7 +117,7 @@ func (e *Engine) Close() error {
 	e.stopObserving()
 	defer e.feed.close()
 	if c := e.conversation.Load(); c != nil {
-		return c.session.Close()
+		return c.close()
 	}
 	return nil
 }

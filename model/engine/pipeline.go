@@ -29,12 +29,15 @@ func (c *conversation) runPipeline(ctx context.Context, command model.RunPipelin
 
 func (c *conversation) resumePipeline(ctx context.Context) (agent.Outcome, error) {
 	c.mu.Lock()
-	run := c.pipeline
+	run, borrowed := c.pipeline, c.borrowed
 	run.Steps = slices.Clone(run.Steps)
 	c.mu.Unlock()
 	next := slices.IndexFunc(run.Steps, func(step model.Step) bool { return step.Status != model.StepDone })
 	if next < 0 {
 		return agent.Outcome{}, model.FaultUsage.Errorf("conversation %s has no unfinished pipeline; start one with `patchbay pipeline run`", c.session.ID())
+	}
+	if borrowed {
+		return agent.Outcome{}, model.FaultUsage.Errorf("with --no-session, conversation %s would not learn which steps have run, and would repeat them; leave that flag out", c.session.ID())
 	}
 	parsed, err := pipeline.Parse(run.File)
 	if err != nil {
@@ -44,7 +47,7 @@ func (c *conversation) resumePipeline(ctx context.Context) (agent.Outcome, error
 }
 
 func (c *conversation) takeSteps(ctx context.Context, parsed *pipeline.Pipeline, run model.PipelineStarted, next int) (agent.Outcome, error) {
-	if err := parsed.CheckServers(c.engine.Catalog().Servers); err != nil {
+	if err := parsed.CheckCalls(c.mayHaveTool); err != nil {
 		return agent.Outcome{}, err
 	}
 	if _, err := c.Model(); err != nil && parsed.NeedsModel(next) {
@@ -54,10 +57,19 @@ func (c *conversation) takeSteps(ctx context.Context, parsed *pipeline.Pipeline,
 		return agent.Outcome{}, err
 	}
 	text, err := parsed.Run(ctx, pipelineStage{c}, run)
-	if err != nil {
+	switch {
+	case err != nil && c.session.Saved():
 		err = fmt.Errorf("%w\nTo go on from that step: patchbay pipeline resume %s", err, c.session.ID())
+	case err != nil:
+		err = fmt.Errorf("%w\nThis run is not saved, so it cannot go on after patchbay exits; run without --no-session for that", err)
 	}
 	return agent.Outcome{Text: text}, err
+}
+
+// mayHaveTool looks only for the tool's server, as an earlier step may add the tool.
+func (c *conversation) mayHaveTool(name string) bool {
+	_, known := agent.ServerOf(c.engine.Catalog(), name)
+	return known || agent.IsBuiltin(name)
 }
 
 // pipelineStage is a conversation as a [pipeline.Stage].

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -122,13 +123,27 @@ func TestRecordedCallsReplay(t *testing.T) {
 	w.equal("sent", w.sent(), "typed"+arguments+"\n")
 }
 
-func FuzzPipeline(f *testing.F) {
-	for _, seed := range []string{"steps: [{call: x, with: {a: {{ .b }}}}]", "steps: &a [{call: x, with: {k: *a}}]", "steps:\n- *x", "a: [", "- 1", "steps: [null]"} {
-		f.Add(seed)
+func TestPipelineNamesAreCheckedBeforeTheFirstStep(t *testing.T) {
+	w := newWorld(t)
+	w.host.Connect("my-s", look)
+	ended := w.withPipeline("steps:\n- call: mcp__my-s__look\n- call: list_mcp_resources\n- call: look\n- call: mcp__other__look\n- call:\n").say("/pipeline p")
+	w.holds(ended.Error, `p.yaml:4: no server has the tool "look"`, "p.yaml:5: ", "p.yaml:6: ")
+	if strings.Count(ended.Error, "p.yaml") != 3 || w.sent() != "" {
+		t.Errorf("sent %q, and got %s", w.sent(), ended.Error)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := pipeline.Parse(model.PipelineFile{Path: "p.yaml", Text: text}); err != nil && model.FaultOf(err) != model.FaultUsage {
-			t.Errorf("%q: %v", text, err)
+}
+
+func TestPipelineWithoutASession(t *testing.T) {
+	w := newWorld(t)
+	w.host.Connect("s", look)
+	w.withPipeline("steps: [{confirm: Sure}, {call: mcp__s__look}]").say("/pipeline p")
+	w.store.Unsaved = true
+	w.config.Sessions = w.store
+	w.restart()
+	w.holds(w.say("/pipeline resume").Error, "would repeat them")
+	for _, line := range []string{"/pipeline p", "/pipeline resume"} {
+		if advice := w.say(line).Error; !strings.Contains(advice, "not saved") || strings.Contains(advice, "pipeline resume") {
+			t.Errorf("%s: %s", line, advice)
 		}
-	})
+	}
 }

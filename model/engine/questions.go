@@ -102,7 +102,7 @@ func unasked(q model.Question) model.Warning {
 		warning.Message = fmt.Sprintf("%s needs a sign-in, and there is nobody to ask; run `patchbay mcp auth %s`", q.Server, q.Server)
 	case model.AskConfirm:
 		warning.Code = "confirmation_needed"
-		warning.Message = fmt.Sprintf("there is nobody to ask %q; resume the pipeline on a terminal, or with --yes", q.Message)
+		warning.Message = fmt.Sprintf("there is nobody to ask %q; use a terminal, or pass --yes", q.Message)
 	default:
 		warning.Message = fmt.Sprintf("%s asked %q and was told cancel, as there is nobody to ask; use the workbench, or `patchbay mcp call --answer`", q.Server, q.Message)
 	}

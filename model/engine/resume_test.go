@@ -51,6 +51,9 @@ func TestResumeAfterACutAtAnyByte(t *testing.T) {
 		if len(w.host.Requests()) != sent || len(w.state.Active) > 0 || w.warnings() != "" {
 			t.Fatalf("cut at %d: a call ran again or stays open, or %s", cut, w.warnings())
 		}
+		if after, _ := os.ReadFile(w.journal()); !bytes.HasSuffix(after, []byte("\n")) {
+			t.Errorf("cut at %d: a torn line is left in the journal", cut)
+		}
 	}
 }
 
@@ -70,44 +73,6 @@ func bulky(w *world, bytes int) {
 	w.host.Connect("s", modeltest.Tool{Name: "big", ReadOnly: true, Run: func(context.Context, json.RawMessage, model.Origin) (string, error) {
 		return strings.Repeat("x", bytes), nil
 	}})
-}
-
-func TestOldResultsGiveWayNearTheLimit(t *testing.T) {
-	w := newWorld(t, call("mcp__s__big", ""), say("done"))
-	w.llm.ContextWindow = 10_000
-	bulky(w, 40_000)
-	w.start().turn("go")
-	if len(w.history()) > 1000 || len(w.llm.Requests()) != 2 {
-		t.Errorf("%d requests, the last of %d bytes", len(w.llm.Requests()), len(w.history()))
-	}
-	w.holds(w.history(), "of 40000; read_artifact")
-	w.restart()
-	w.turn("more")
-	if len(w.history()) > 1000 || len(w.state.Transcript[1].Call.Output.Text) != 40_000 {
-		t.Error("after a resume, the model's history must be short and the transcript whole")
-	}
-}
-
-func TestCompactSummarisesOlderTurns(t *testing.T) {
-	w := newWorld(t, say("first answer"), say("second answer"), say("the summary"))
-	w.llm.ContextWindow = 10_000
-	w.start().turn("one")
-	w.turn("two")
-	w.turn("/compact")
-	w.equal("summarised", w.history(), "user: [user] one\n[assistant] first answer\n")
-	w.turn("three")
-	w.equal("history", w.history(), "user: <summary of the earlier conversation>\nthe summary\n</summary>\nuser: two\nassistant: second answer\nuser: three")
-}
-
-func TestRefusedRequestIsCompactedAndMadeAgain(t *testing.T) {
-	full := func(context.Context, model.ModelRequest, func(model.Event)) (model.ModelReply, error) {
-		return model.ModelReply{}, model.ErrContextFull
-	}
-	w := newWorld(t, call("mcp__s__big", ""), full, say("done"))
-	w.llm.ContextWindow = 1_000_000
-	bulky(w, 40_000)
-	w.equal("answer", w.start().say("go").Text, "done")
-	w.holds(w.history(), "read_artifact")
 }
 
 func BenchmarkResume10000Items(b *testing.B) {

@@ -53,9 +53,10 @@ func (e *Engine) model() (model.Model, error) {
 
 // openModel opens the chosen model, else the conversation's own if it still opens, else the default.
 func (e *Engine) openModel() {
-	s, settings := &e.setup, e.config.Host.Settings()
+	s := &e.setup
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	settings := e.config.Host.Settings() // under the lock, so that of two changes the later wins
 	ref := cmp.Or(s.ref, s.resumed, settings.Model)
 	llm, err := e.config.Models.Open(ref)
 	if err != nil && s.ref == "" && settings.Model != "" && ref != settings.Model {

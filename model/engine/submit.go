@@ -90,7 +90,7 @@ func builtinCommand(name, rest string) (model.Command, error) {
 
 func (c *conversation) promptMessages(ctx context.Context, name, line string) ([]*model.Message, error) {
 	host := c.engine.config.Host
-	server, ok := serverOf(host.Catalog(), name)
+	server, ok := agent.ServerOf(host.Catalog(), name)
 	if ok {
 		if err := c.reach(ctx, server); err != nil {
 			return nil, err
@@ -129,16 +129,6 @@ func (c *conversation) reach(ctx context.Context, server model.ServerStatus) err
 	return c.engine.config.Host.Ready(ctx, server.Name)
 }
 
-func serverOf(catalog *model.Catalog, public string) (model.ServerStatus, bool) {
-	prefix, _ := names.Prefix(public)
-	for _, server := range catalog.Servers {
-		if server.Prefix == prefix {
-			return server, true
-		}
-	}
-	return model.ServerStatus{}, false
-}
-
 // attachMentions loads each $skill and @server:uri that the text names. Other
 // words that begin so, such as $5 or @someone, stay text.
 func (c *conversation) attachMentions(ctx context.Context, said *model.UserSaid) error {
@@ -150,8 +140,8 @@ func (c *conversation) attachMentions(ctx context.Context, said *model.UserSaid)
 		if err != nil {
 			return fmt.Errorf("attach %s: %w", word, err)
 		}
-		if label != "" {
-			attach(said, label, output.Text, agent.Images(output.Artifacts))
+		if label != "" && !slices.Contains(said.Attached, label) {
+			attach(said, label, output)
 		}
 	}
 	return nil
@@ -161,9 +151,12 @@ func (c *conversation) loadMention(ctx context.Context, word string) (label stri
 	host := c.engine.config.Host
 	trimmed := strings.TrimRight(word[1:], ".,;:!?)")
 	serverName, uri, _ := strings.Cut(word[1:], ":")
+	if !strings.Contains(trimmed, ":") {
+		uri = ""
+	}
 	server, known := host.Catalog().Status(serverName)
 	if !known {
-		server, known = serverOf(host.Catalog(), trimmed)
+		server, known = agent.ServerOf(host.Catalog(), trimmed)
 	}
 	if known && (uri != "" || serverName != server.Name) {
 		if err := c.reach(ctx, server); err != nil {
@@ -172,9 +165,6 @@ func (c *conversation) loadMention(ctx context.Context, word string) (label stri
 	}
 	if word[0] == '$' {
 		if skill, ok := host.Catalog().Skill(trimmed); ok {
-			if c.engine.config.Remote {
-				skill.AllowedTools = nil
-			}
 			output, err := c.agent.UseSkill(ctx, skill, model.Call{ID: agent.NewCallID(), Server: skill.Server, Tool: skill.Skill})
 			return "$" + trimmed, output, err
 		}
@@ -195,24 +185,31 @@ func (c *conversation) loadMention(ctx context.Context, word string) (label stri
 
 func (c *conversation) attachFiles(said *model.UserSaid, attachments []model.Attachment) error {
 	for _, file := range attachments {
-		name, text := cmp.Or(file.Name, file.MIMEType, "attachment"), file.Text
-		var images []model.Artifact
-		if file.Data != nil {
-			artifact, err := c.session.Save("patchbay", "attachments", file.MIMEType, file.Data)
-			if err != nil {
-				return err
-			}
-			text = fmt.Sprintf("[artifact %s: %s, %d bytes]", artifact.ID, artifact.MIMEType, artifact.Size)
-			images = agent.Images([]model.Artifact{artifact})
+		output, err := c.store(file)
+		if err != nil {
+			return err
 		}
-		attach(said, name, text, images)
+		attach(said, cmp.Or(file.Name, file.MIMEType, "attachment"), output)
 	}
 	return nil
 }
 
-func attach(said *model.UserSaid, name, text string, images []model.Artifact) {
+// store treats an attachment as a result would be: data and long text become artifacts.
+func (c *conversation) store(file model.Attachment) (model.Output, error) {
+	const kind = "attachments"
+	if file.Data == nil {
+		return c.agent.Inline(kind, file.Text)
+	}
+	artifact, err := c.session.Save("patchbay", kind, file.MIMEType, file.Data)
+	text := fmt.Sprintf("[artifact %s: %s, %d bytes]", artifact.ID, artifact.MIMEType, artifact.Size)
+	return model.Output{Text: text, Artifacts: []model.Artifact{artifact}}, err
+}
+
+func attach(said *model.UserSaid, name string, output model.Output) {
+	images := agent.Images(output.Artifacts)
+	said.Stored = said.Stored || len(output.Artifacts) > len(images)
 	said.Attached = append(said.Attached, name)
 	said.Messages = append(said.Messages, &model.Message{
-		Role: model.RoleUser, Text: fmt.Sprintf("<attachment name=%q>\n%s\n</attachment>", name, text), Images: images,
+		Role: model.RoleUser, Text: fmt.Sprintf("<attachment name=%q>\n%s\n</attachment>", name, output.Text), Images: images,
 	})
 }

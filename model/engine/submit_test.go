@@ -3,9 +3,11 @@ package engine_test
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/modeltest"
 )
 
 func withExtras(w *world) *world {
@@ -74,6 +76,31 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("nothing completes %q", typed)
 		} else {
 			w.equal(typed, fmt.Sprint(from, " ", found[0].Text), want)
+		}
+	}
+}
+
+func TestAServersBareNameIsText(t *testing.T) {
+	w := newWorld(t)
+	w.host.SetStatus(modeltest.Status("my-db", model.StateFailed))
+	w.start().turn("ask @my-db, then @my-db:, about $my_db and $my-db.")
+}
+
+func TestRemoteCallerGainsNothingFromASkillThatTheModelLoads(t *testing.T) {
+	w := newWorld(t, call("skill", `{"name":"mine"}`), call("mcp__s__write", ""))
+	w.config.Remote = true
+	withExtras(w).turn("use the skill called mine")
+	w.holds(w.history(), "Permission denied")
+}
+
+func TestALongAttachmentBecomesAnArtifact(t *testing.T) {
+	limit := model.DefaultLimits().InlineChars
+	for length, stored := range map[int]bool{limit: false, limit + 1: true} {
+		w := newWorld(t)
+		w.start().send(model.Submit{Text: "read it", Attachments: []model.Attachment{{Name: "log", Text: strings.Repeat("天", length)}}})
+		await[model.TurnEnded](w)
+		if whole := strings.Count(w.history(), "天") == length; whole == stored || (w.offered() == "read_artifact") != stored {
+			t.Errorf("%d characters: %d bytes sent, and %q offered", length, len(w.history()), w.offered())
 		}
 	}
 }

@@ -153,3 +153,19 @@ func TestSlowReaderLosesNothingButOldProgress(t *testing.T) {
 		t.Errorf("%d reports, %d deltas", len(progress), len(deltas))
 	}
 }
+
+func TestARefusedTurnLeavesTheHistory(t *testing.T) {
+	refuse := func(ctx context.Context, request model.ModelRequest, emit func(model.Event)) (model.ModelReply, error) {
+		reply, err := call("mcp__s__look", `{"half":`)(ctx, request, emit)
+		reply.Stop = model.StopRefusal
+		return reply, err
+	}
+	w := newWorld(t, say("fine"), call("mcp__s__look", ""), refuse)
+	w.host.Connect("s", look)
+	w.start().turn("one")
+	w.equal("ending", string(w.say("two").Ending), string(model.EndRefusal))
+	w.restart()
+	w.turn("three")
+	w.equal("history", w.history(), "user: one\nassistant: fine\nuser: three")
+	w.equal("transcript", w.state.Transcript[2].Text, "two")
+}

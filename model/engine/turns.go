@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -88,13 +89,12 @@ func (e *Engine) startTurn(command model.Command) {
 func (e *Engine) runTurn(ctx context.Context, command model.Command) model.TurnEnded {
 	c := e.conversation.Load()
 	c.takeUsage()
-	var outcome agent.Outcome
-	err := c.closeLooseCalls()
-	if err == nil {
-		outcome, err = c.perform(ctx, command)
-	}
+	outcome, err := c.perform(ctx, command)
 	e.setup.endTurn()
-	err = errors.Join(err, e.conversation.Load().session.Sync())
+	c.closeLooseCalls()
+	if unsaved := e.conversation.Load().sync(); unsaved != nil && !strings.Contains(fmt.Sprint(err), unsaved.Error()) {
+		err = errors.Join(err, unsaved)
+	}
 
 	ended := model.TurnEnded{Ending: outcome.Ending, Text: outcome.Text, Fault: model.FaultOf(err), Usage: c.takeUsage()}
 	switch {
@@ -163,9 +163,14 @@ func (q *turnQueue) skipWait() {
 	}
 }
 
-func (q *turnQueue) leftBehind() []string {
+// leftBehind returns the servers that have been connecting ever since a turn went on without them.
+func (q *turnQueue) leftBehind(catalog *model.Catalog) []string {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.behind = slices.DeleteFunc(q.behind, func(name string) bool {
+		status, _ := catalog.Status(name)
+		return status.State != model.StateConnecting
+	})
 	return slices.Clone(q.behind)
 }
 

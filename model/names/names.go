@@ -46,18 +46,40 @@ func Servers(servers []string) map[string]Public {
 	fits := func(part string) bool {
 		return part != "" && len(part) <= maxServerPart && !strings.Contains(part+"_", Separator)
 	}
-	shorten := func(part, digest string) string {
-		words := strings.FieldsFunc(part[:min(len(part), maxServerPart-len(digest)-1)], func(r rune) bool { return r == '_' })
-		return strings.Join(append(words, digest), "_")
-	}
-	return assign(Start, "", servers, fits, shorten)
+	return assign(Start, "", servers, fits, shortenServer)
+}
+
+func shortenServer(part, digest string) string {
+	words := strings.FieldsFunc(part[:min(len(part), maxServerPart-len(digest)-1)], func(r rune) bool { return r == '_' })
+	return strings.Join(append(words, digest), "_")
+}
+
+func shortenItem(prefix, part, digest string) string {
+	return part[:max(0, min(len(part), MaxLength-len(prefix)-len(Separator)-len(digest)-1))] + "_" + digest
+}
+
+func digestOf(seed string) string {
+	sum := sha256.Sum256([]byte(seed))
+	return hex.EncodeToString(sum[:digestLength/2])
+}
+
+// ServerSpellings lists the prefixes that a server has with and without a collision.
+func ServerSpellings(server string) []string {
+	part := Normalize(server)
+	return []string{Start + part, Start + shortenServer(part, digestOf("\x00"+server))}
+}
+
+// ItemSpellings lists the names that an item has under a prefix, with and without a collision.
+func ItemSpellings(server, prefix, item string) []string {
+	part := Normalize(item)
+	return []string{prefix + Separator + part, prefix + Separator + shortenItem(prefix, part, digestOf(server+"\x00"+item))}
 }
 
 // Items gives public names to one server's tools, prompts or skills.
 func Items(server string, prefix Public, items []string) map[string]Public {
 	room := MaxLength - len(prefix.Name) - len(Separator)
 	fits := func(part string) bool { return part != "" && len(part) <= room }
-	shorten := func(part, digest string) string { return part[:min(len(part), room-len(digest)-1)] + "_" + digest }
+	shorten := func(part, digest string) string { return shortenItem(prefix.Name, part, digest) }
 	assigned := assign(prefix.Name+Separator, server, items, fits, shorten)
 	if prefix.Clash {
 		for item, public := range assigned {
@@ -87,8 +109,7 @@ func assign(start, salt string, originals []string, fits func(string) bool, shor
 	digest := func(original string, clash bool) {
 		part := Normalize(original)
 		for seed := salt + "\x00" + original; ; seed += "\x00" {
-			sum := sha256.Sum256([]byte(seed))
-			if name := shorten(part, hex.EncodeToString(sum[:digestLength/2])); !digested[name] {
+			if name := shorten(part, digestOf(seed)); !digested[name] {
 				digested[name], assigned[original] = true, Public{start + name, clash}
 				return
 			}

@@ -1,6 +1,7 @@
 package permission
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,31 +17,52 @@ type pattern struct {
 	wholeServer bool
 	// namesServer is true if the server's part has no wildcard.
 	namesServer bool
+	// literal is true where normalising would erase what tells names apart, or
+	// make the server's part read as another server's.
+	literal bool
 }
 
 func compile(text string) pattern {
 	p := pattern{text: text, normalized: names.NormalizePattern(text)}
+	p.literal = strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 	if rest, ok := strings.CutPrefix(text, names.Start); ok {
 		server, _, hasTool := strings.Cut(rest, names.Separator)
 		p.namesServer = !strings.Contains(server, "*")
 		p.wholeServer = p.namesServer && !hasTool
+		p.literal = p.literal || p.namesServer && strings.Contains(names.Normalize(server)+"_", names.Separator)
 	}
 	return p
 }
 
-// reaches reports whether the pattern could mean the tool under any of its
-// spellings. Deny and ask rules match this way, so no collision escapes them.
-func (p pattern) reaches(tool *model.Tool) bool {
-	plainPrefix := names.Start + names.Normalize(tool.Server)
-	prefix, _ := names.Prefix(tool.Name)
-	plainTool := names.Separator + names.Normalize(tool.Tool)
-	if tool.Server == "" {
-		return names.Match(p.normalized, tool.Name)
+// spellings lists the names that a tool has or would have as collisions come
+// and go, and then the prefixes of its server. Deny and ask rules match any of
+// them, so no collision escapes one.
+type spellings struct{ names, prefixes []string }
+
+func spell(tool *model.Tool) spellings {
+	s := spellings{names: []string{tool.Name}}
+	if tool.Server != "" {
+		prefix, _ := names.Prefix(tool.Name)
+		s.prefixes = serverSpellings(tool.Server, prefix)
 	}
-	return p.normalized == prefix || p.normalized == plainPrefix ||
-		names.Match(p.normalized, tool.Name) ||
-		names.Match(p.normalized, plainPrefix+plainTool) ||
-		names.Match(p.normalized, prefix+plainTool)
+	for _, prefix := range s.prefixes {
+		s.names = append(s.names, names.ItemSpellings(tool.Server, prefix, tool.Tool)...)
+	}
+	return s
+}
+
+func serverSpellings(server, prefix string) []string {
+	all := names.ServerSpellings(server)
+	if slices.Contains(all, prefix) {
+		return all
+	}
+	return append(all, prefix)
+}
+
+// reaches reports whether the pattern could mean a tool under any of its spellings.
+func (p pattern) reaches(tool spellings) bool {
+	return slices.Contains(tool.prefixes, p.normalized) ||
+		slices.ContainsFunc(tool.names, func(name string) bool { return names.Match(p.normalized, name) })
 }
 
 // means reports whether the pattern means the tool beyond doubt. Allow rules
@@ -59,8 +81,8 @@ func (p pattern) means(tool *model.Tool) bool {
 	}
 	plain := names.Normalize(original)
 	switch {
-	case strings.ContainsFunc(p.text, func(r rune) bool { return r > unicode.MaxASCII }):
-		return names.Match(p.text, original) // normalising would erase what tells such names apart
+	case p.literal:
+		return names.Match(p.text, original)
 	case names.Match(p.normalized, public):
 		return true
 	case tool.Clash:
@@ -71,7 +93,7 @@ func (p pattern) means(tool *model.Tool) bool {
 
 // closes reports whether the pattern covers all of a server.
 func (p pattern) closes(server model.ServerStatus) bool {
-	for _, prefix := range []string{server.Prefix, names.Start + names.Normalize(server.Name)} {
+	for _, prefix := range serverSpellings(server.Name, server.Prefix) {
 		if p.normalized == prefix || strings.HasSuffix(p.normalized, "*") && names.Match(p.normalized, prefix+names.Separator) {
 			return true
 		}
@@ -82,7 +104,7 @@ func (p pattern) closes(server model.ServerStatus) bool {
 // mayReach reports whether the pattern could match some tool of the server.
 func (p pattern) mayReach(server model.ServerStatus) bool {
 	fixed, _, _ := strings.Cut(p.normalized, "*")
-	for _, prefix := range []string{server.Prefix, names.Start + names.Normalize(server.Name)} {
+	for _, prefix := range serverSpellings(server.Name, server.Prefix) {
 		if prefix += names.Separator; strings.HasPrefix(fixed, prefix) || fixed != p.normalized && strings.HasPrefix(prefix, fixed) {
 			return true
 		}

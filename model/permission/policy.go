@@ -4,6 +4,7 @@ package permission
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/patchbay-mcp/patchbay/model"
 )
@@ -80,10 +81,11 @@ func (p *Policy) ask(basis string, savable bool) Decision {
 }
 
 func (p *Policy) match(effect model.Effect, tool *model.Tool) (rule, bool) {
+	spelled := sync.OnceValue(func() spellings { return spell(tool) })
 	for _, r := range p.rules {
 		switch {
 		case r.Effect != effect:
-		case effect != model.EffectAllow && r.pattern.reaches(tool):
+		case effect != model.EffectAllow && r.pattern.reaches(spelled()):
 			return r, true
 		case effect == model.EffectAllow && r.pattern.means(tool) && (r.pattern.namesServer || !tool.Hints.IsDestructive()):
 			return r, true
@@ -106,17 +108,24 @@ func (p *Policy) Closes(server model.ServerStatus) bool {
 // Idle returns the rules that match none of the tools and cover none of the
 // servers. A rule that may be meant for a server that is not up is not idle.
 func (p *Policy) Idle(catalog *model.Catalog, builtins []*model.Tool) []model.Rule {
-	tools := slices.AppendSeq(slices.Clone(builtins), catalog.Tools())
-	var idle []model.Rule
-	for _, r := range p.rules {
+	idle := slices.Clone(p.rules)
+	for _, tool := range slices.AppendSeq(slices.Clone(builtins), catalog.Tools()) {
+		if len(idle) == 0 {
+			break
+		}
+		spelled := spell(tool)
+		idle = slices.DeleteFunc(idle, func(r rule) bool { return r.pattern.reaches(spelled) })
+	}
+	var rules []model.Rule
+	for _, r := range idle {
 		mayMean := func(server model.ServerStatus) bool {
 			return r.pattern.closes(server) || server.State != model.StateConnected && r.pattern.mayReach(server)
 		}
-		if !slices.ContainsFunc(tools, r.pattern.reaches) && !slices.ContainsFunc(catalog.Servers, mayMean) {
-			idle = append(idle, r.Rule)
+		if !slices.ContainsFunc(catalog.Servers, mayMean) {
+			rules = append(rules, r.Rule)
 		}
 	}
-	return idle
+	return rules
 }
 
 // Among reports whether one of the patterns means the tool.

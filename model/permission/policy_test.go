@@ -95,7 +95,11 @@ func TestNoCollisionEscapesADenyOrGainsAnAllow(t *testing.T) {
 					t.Fatalf("%+v escapes the deny rule %s", tool, written)
 				}
 			}
+			alone := toolsOf([]string{tool.Server}, []string{tool.Tool})[0]
 			prefix, _ := names.Prefix(tool.Name)
+			if !New(model.ModeBypass, rules(deny, tool.Name)).Hides(alone) || !New(model.ModeBypass, rules(deny, prefix)).Hides(alone) {
+				t.Fatalf("%+v escapes the deny rule %s once the collision is gone", alone, tool.Name)
+			}
 			for _, other := range tools {
 				if Among([]string{tool.Name}, other) != (other == tool) {
 					t.Fatalf("the allow rule %s is wrong for %+v", tool.Name, other)
@@ -108,6 +112,18 @@ func TestNoCollisionEscapesADenyOrGainsAnAllow(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAServersNameAsWrittenMeansNoOtherServer(t *testing.T) {
+	for _, tool := range toolsOf([]string{"a", "a--b", "a-"}, []string{"b__x", "_x", "x"}) {
+		for _, server := range []string{"a--b", "a-"} {
+			for _, written := range []string{"mcp__" + server, "mcp__" + server + "__*"} {
+				if Among([]string{written}, tool) != (tool.Server == server) {
+					t.Errorf("the allow rule %s is wrong for %+v", written, tool)
+				}
+			}
+		}
+	}
 }
 
 func TestIdleRulesAndClosedServers(t *testing.T) {

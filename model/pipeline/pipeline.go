@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/names"
@@ -54,17 +52,11 @@ type reader struct {
 
 // Parse checks a file whole. Its error has one line for each problem, with the line number.
 func Parse(file model.PipelineFile) (*Pipeline, error) {
-	parsed, err := parser.ParseBytes([]byte(file.Text), 0)
-	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, model.FaultUsage.Errorf("%s:%d: %s", file.Path, syntax.GetToken().Position.Line, syntax.GetMessage())
-	} else if err != nil {
-		return nil, model.FaultUsage.Errorf("%s: %w", file.Path, err)
+	root, err := parseDocument(file)
+	if err != nil {
+		return nil, err
 	}
-	if len(parsed.Docs) != 1 || parsed.Docs[0].Body == nil {
-		return nil, model.FaultUsage.Errorf("%s:1: a pipeline is one YAML document with a list of steps", file.Path)
-	}
-	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}, ids: map[string]bool{}}
-	root := parsed.Docs[0].Body
+	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}}
 	for _, node := range ast.Filter(ast.AnchorType, root) {
 		if anchor, ok := node.(*ast.AnchorNode); ok {
 			r.anchors[anchor.Name.String()] = anchor.Value
@@ -83,6 +75,9 @@ func (r *reader) readRoot(root ast.Node) {
 		r.fail(version, "this patchbay reads pipelines of version %s; upgrade it", formatVersion)
 	}
 	r.Description, r.Inputs = r.scalar(fields["description"]), r.scalars(fields["inputs"])
+	for _, input := range r.Inputs {
+		r.checkName(fields["inputs"], "input", input)
+	}
 	steps := r.list(fields["steps"])
 	if len(steps) == 0 {
 		r.fail(root, "there are no steps; list them under steps:")
@@ -99,9 +94,7 @@ func (r *reader) readStep(node ast.Node) step {
 	if s.id == "" {
 		s.id = fmt.Sprint("step", len(r.steps)+1)
 	}
-	if names.Normalize(s.id) != s.id || s.id[0] <= '9' {
-		r.fail(fields["id"], "the id %q cannot be used in a template; use letters, digits and _, and begin with a letter", s.id)
-	}
+	r.checkName(fields["id"], "id", s.id)
 	if r.ids[s.id] {
 		r.fail(node, "two steps have the id %q; rename one", s.id)
 	}
@@ -117,7 +110,7 @@ func (r *reader) readStep(node ast.Node) step {
 		}
 	}
 	if s.kind == kindCall {
-		s.tool, s.with = r.scalar(fields[kindCall]), r.arguments(fields["with"])
+		s.tool, s.with = names.Normalize(r.scalar(fields[kindCall])), r.object(fields["with"], 0)
 	} else if s.text = r.text(fields[s.kind]); strings.TrimSpace(s.text.source) == "" {
 		r.fail(fields[s.kind], "%s has no text", s.kind)
 	}
@@ -125,14 +118,18 @@ func (r *reader) readStep(node ast.Node) step {
 	return s
 }
 
-// CheckServers reports each call of a server that the settings do not have.
-// Tools are looked up when their step runs, as an earlier step may add them.
-func (p *Pipeline) CheckServers(servers []model.ServerStatus) error {
+func (r *reader) checkName(at ast.Node, what, name string) {
+	if name == "" || names.Normalize(name) != name || name[0] <= '9' {
+		r.fail(at, "the %s %q cannot be used in a template; use ASCII letters, digits and _, and begin with a letter", what, name)
+	}
+}
+
+// CheckCalls reports each call of a tool that cannot exist.
+func (p *Pipeline) CheckCalls(mayExist func(tool string) bool) error {
 	var problems []error
 	for _, s := range p.steps {
-		prefix, _ := names.Prefix(s.tool)
-		if strings.HasPrefix(s.tool, names.Start) && !slices.ContainsFunc(servers, func(status model.ServerStatus) bool { return status.Prefix == prefix }) {
-			problems = append(problems, model.FaultUsage.Errorf("%s:%d: no server has the tool %s; `patchbay mcp tools` lists the names", p.File.Path, s.line, s.tool))
+		if s.kind == kindCall && !mayExist(s.tool) {
+			problems = append(problems, model.FaultUsage.Errorf("%s:%d: no server has the tool %q; `patchbay mcp tools` lists the names, as mcp__SERVER__TOOL", p.File.Path, s.line, s.tool))
 		}
 	}
 	return errors.Join(problems...)

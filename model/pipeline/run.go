@@ -74,6 +74,7 @@ func (p *Pipeline) Run(ctx context.Context, stage Stage, run model.PipelineStart
 
 // advance runs one step, and records how it went.
 func (s step) advance(ctx context.Context, stage Stage, state model.Step, known facts) (model.Step, error) {
+	known.room = new(model.MaxInputBytes)
 	// A step that was left running keeps that status until somebody agrees to repeat it.
 	if state.Status == model.StepRunning && s.kind == kindCall {
 		if err := confirm(ctx, stage, "The outcome of "+s.tool+" is unknown, as it was in flight when the run ended. Call it again?"); err != nil {
@@ -104,6 +105,7 @@ func (s step) advance(ctx context.Context, stage Stage, state model.Step, known 
 }
 
 func (s step) perform(ctx context.Context, stage Stage, known facts) (model.Output, error) {
+	known.room = new(model.MaxInputBytes)
 	if s.kind == kindCall {
 		return s.call(ctx, stage, known)
 	}

@@ -22,12 +22,14 @@ type facts struct {
 	steps  map[string]map[string]string
 
 	validators validators
+	// room is how many bytes the present step may still produce.
+	room *int
 }
 
 func (t text) render(f facts) (string, error) {
-	var rendered strings.Builder
+	rendered := filling{room: f.room}
 	err := t.template.Execute(&rendered, map[string]any{"inputs": f.inputs, "steps": f.steps})
-	return rendered.String(), err
+	return rendered.text.String(), err
 }
 
 func (r *reader) text(node ast.Node) text {

@@ -25,16 +25,12 @@ type value struct {
 	kids []value // members or items
 }
 
-func (r *reader) arguments(node ast.Node) value {
-	return r.object(node, 0)
-}
-
 func (r *reader) object(node ast.Node, depth int) value {
 	object := value{kind: schema.Object}
 	for _, pair := range r.pairs(node) {
 		member := r.value(pair.Value, depth+1)
 		if _, isMapping := r.plain(pair.Key).(*ast.MappingNode); isMapping {
-			r.fail(pair.Key, "put quotes round a value that begins with {{")
+			r.fail(pair.Key, quoteTemplate)
 			continue
 		}
 		member.name = r.scalar(pair.Key)

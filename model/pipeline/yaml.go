@@ -1,12 +1,52 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+
+	"github.com/patchbay-mcp/patchbay/model"
 )
+
+// parseDocument returns the one document of a file that has any content.
+func parseDocument(file model.PipelineFile) (ast.Node, error) {
+	file.Text = strings.ReplaceAll(file.Text, "\r\n", "\n") // the lexer counts a comment's CRLF as two lines
+	tokens, err := tokenize(file)
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := parser.Parse(tokens, 0)
+	if syntax, ok := errors.AsType[yaml.Error](err); ok {
+		line := syntax.GetToken().Position.Line
+		return nil, model.FaultUsage.Errorf("%s:%d: %s%s", file.Path, line, syntax.GetMessage(), syntaxHint(file.Text, line))
+	} else if err != nil {
+		return nil, model.FaultUsage.Errorf("%s: %w", file.Path, err)
+	}
+	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	if len(documents) != 1 {
+		return nil, model.FaultUsage.Errorf("%s:1: a pipeline is one YAML document with a list of steps", file.Path)
+	}
+	return documents[0].Body, nil
+}
+
+// syntaxHint names the usual causes of a syntax error that are hard to see.
+func syntaxHint(text string, number int) string {
+	lines := strings.Split(text, "\n")
+	switch line := lines[min(max(number, 1), len(lines))-1]; {
+	case strings.Contains(line, ": {{"):
+		return "; " + quoteTemplate
+	case strings.ContainsAny(line, "\t\u00a0"):
+		return "; the line has a tab or a no-break space, where YAML needs plain spaces"
+	}
+	return ""
+}
+
+const quoteTemplate = "put quotes round a value that begins with {{"
 
 func lineOf(node ast.Node) int {
 	if node == nil || node.GetToken() == nil {
@@ -93,7 +133,7 @@ func (r *reader) scalar(node ast.Node) string {
 	case ast.ScalarNode:
 		return n.GetToken().Value
 	}
-	r.fail(node, "expected text here; put quotes round a value that begins with {{")
+	r.fail(node, "expected text here; "+quoteTemplate)
 	return ""
 }
 

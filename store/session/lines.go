@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
@@ -16,7 +17,7 @@ import (
 )
 
 // lineFile is a file of whole lines that only grows. A line counts once its
-// line feed is written; what follows the last one is overwritten.
+// line feed is written; what follows the last one is cut off before the next write.
 type lineFile struct {
 	path     string
 	size     int64 // of the whole lines
@@ -29,6 +30,9 @@ func (f *lineFile) append(line []byte) error {
 		file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE, disk.FileMode)
 		if err != nil {
 			return err
+		}
+		if err := file.Truncate(f.size); err != nil {
+			return errors.Join(err, file.Close())
 		}
 		f.file = file
 	}
@@ -65,6 +69,7 @@ func readLines[T any](path string, parse func([]byte) (T, error)) (items []T, si
 		return nil, 0, fmt.Errorf("read the conversation: %w", err)
 	}
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	items = slices.Grow(items, bytes.Count(data, []byte("\n")))
 	for line := range bytes.Lines(data) {
 		if item, err := parse(line); err == nil {
 			items = append(items, item)

@@ -22,6 +22,7 @@ const layout = 1
 type metadata struct {
 	Layout  int       `json:"layout"`
 	Created time.Time `json:"created"`
+	Dir     string    `json:"cwd"`
 	// Continues is the conversation of unknown layout that this one carries on.
 	Continues string `json:"continues,omitempty"`
 }
@@ -121,6 +122,8 @@ func (s *session) makeFolder() error {
 
 func (s *session) ID() string { return s.id }
 
+func (*session) Saved() bool { return true }
+
 func (s *session) Append(record model.Record) error {
 	line, err := record.Line()
 	if err != nil {
@@ -177,6 +180,7 @@ type unsaved struct {
 }
 
 func (u unsaved) ID() string                 { return u.id }
+func (unsaved) Saved() bool                  { return false }
 func (unsaved) Append(model.Record) error    { return nil }
 func (unsaved) Audit(model.AuditEntry) error { return nil }
 func (unsaved) Sync() error                  { return nil }

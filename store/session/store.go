@@ -58,14 +58,14 @@ func (s Store) Create(id string) (model.Session, error) {
 	if s.Unsaved {
 		return unsaved{artifact.Store{Dir: s.looseResults(id)}, id}, nil
 	}
-	return s.newSession(id, metadata{Layout: layout, Created: time.Now().UTC()}), nil
+	return s.newSession(id, metadata{Layout: layout, Created: time.Now().UTC(), Dir: s.Workspace.Dir}), nil
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // Open implements [model.Sessions].
 func (s Store) Open(id string) (model.Session, []model.Record, error) {
-	id, err := s.resolve(id)
+	id, err := s.Resolve(id)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -91,7 +91,7 @@ func (s Store) continueElsewhere(id string) (model.Session, []model.Record, erro
 	if err != nil {
 		return nil, nil, err
 	}
-	open := s.newSession(newID(), metadata{Layout: layout, Created: time.Now().UTC(), Continues: id})
+	open := s.newSession(newID(), metadata{Layout: layout, Created: time.Now().UTC(), Dir: s.Workspace.Dir, Continues: id})
 	for _, record := range records {
 		if err := open.Append(record); err != nil {
 			return nil, nil, errors.Join(err, open.Close())
@@ -119,16 +119,32 @@ func (s Store) List() ([]model.SessionInfo, error) {
 		}
 		meta, _ := readMetadata(s.dir(id))
 		infos = append(infos, model.SessionInfo{
-			ID: id, Title: readTitle(s.dir(id)), Created: meta.Created, Updated: journal.ModTime(), Bytes: journal.Size(),
+			ID: id, Title: readTitle(s.dir(id)), Dir: meta.Dir, Created: meta.Created, Updated: journal.ModTime(), Bytes: journal.Size(),
 		})
 	}
-	slices.SortFunc(infos, func(a, b model.SessionInfo) int { return b.Updated.Compare(a.Updated) })
+	slices.SortFunc(infos, latestFirst)
 	return infos, err
 }
 
+// ListEverywhere is [Store.List] for all projects together.
+func (s Store) ListEverywhere() ([]model.SessionInfo, error) {
+	parent := filepath.Dir(s.Workspace.ProjectDir)
+	projects, err := folders(parent)
+	infos := []model.SessionInfo{}
+	for _, project := range projects {
+		s.Workspace.ProjectDir = filepath.Join(parent, project)
+		some, failure := s.List()
+		infos, err = append(infos, some...), errors.Join(err, failure)
+	}
+	slices.SortFunc(infos, latestFirst)
+	return infos, err
+}
+
+func latestFirst(a, b model.SessionInfo) int { return b.Updated.Compare(a.Updated) }
+
 // Read returns a conversation's complete records without taking it over.
 func (s Store) Read(id string) ([]model.Record, error) {
-	id, err := s.resolve(id)
+	id, err := s.Resolve(id)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +154,7 @@ func (s Store) Read(id string) ([]model.Record, error) {
 
 // AuditLog returns a conversation's permission decisions, oldest first.
 func (s Store) AuditLog(id string) ([]model.AuditEntry, error) {
-	id, err := s.resolve(id)
+	id, err := s.Resolve(id)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil // nothing is stored of it yet
 	} else if err != nil {
@@ -150,7 +166,7 @@ func (s Store) AuditLog(id string) ([]model.AuditEntry, error) {
 
 // Remove deletes a conversation and its artifacts, unless it is open somewhere.
 func (s Store) Remove(id string) error {
-	id, err := s.resolve(id)
+	id, err := s.Resolve(id)
 	if err != nil {
 		return err
 	}
@@ -163,17 +179,21 @@ func (s Store) Remove(id string) error {
 }
 
 func (s Store) ids() ([]string, error) {
-	entries, err := os.ReadDir(s.Workspace.ProjectDir)
+	found, err := folders(s.Workspace.ProjectDir)
+	return slices.DeleteFunc(found, func(name string) bool { return !validID(name) }), err
+}
+
+func folders(dir string) (found []string, _ error) {
+	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("list conversations: %w", err)
 	}
-	var ids []string
 	for _, entry := range entries {
-		if entry.IsDir() && validID(entry.Name()) {
-			ids = append(ids, entry.Name())
+		if entry.IsDir() {
+			found = append(found, entry.Name())
 		}
 	}
-	return ids, nil
+	return found, nil
 }
 
 type unknownError string
@@ -184,8 +204,8 @@ func (e unknownError) Error() string {
 
 func (unknownError) Is(target error) bool { return target == fs.ErrNotExist }
 
-// resolve turns an id, or a unique start of one, into the id.
-func (s Store) resolve(start string) (string, error) {
+// Resolve turns an id, or a unique start of one, into the id.
+func (s Store) Resolve(start string) (string, error) {
 	if validID(start) {
 		if info, err := os.Stat(s.dir(start)); err == nil && info.IsDir() {
 			return start, nil

@@ -182,3 +182,20 @@ func TestLayoutOneOpens(t *testing.T) {
 		t.Errorf("audit log: %+v, %v", entries, err)
 	}
 }
+
+func TestListEverywhereSaysWhereEachBegan(t *testing.T) {
+	here := Store{Workspace: modeltest.Workspace(t)}
+	there := here
+	there.Workspace.Dir, there.Workspace.ProjectDir = "/there", here.Workspace.ProjectDir+".other"
+	stored(t, here, "a", "one")
+	stored(t, there, "b", "two")
+	infos, err := here.ListEverywhere()
+	must(t, err)
+	got := map[string]string{}
+	for _, info := range infos {
+		got[info.ID] = info.Dir
+	}
+	if !reflect.DeepEqual(got, map[string]string{"a": here.Workspace.Dir, "b": "/there"}) {
+		t.Errorf("got %+v", infos)
+	}
+}
