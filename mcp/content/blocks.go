@@ -18,7 +18,9 @@ type fields = map[string]jsonview.Value
 // list yields the items of what should be an array, or else the lone value.
 func (p *page) list(name string, value jsonview.Value) iter.Seq[jsonview.Value] {
 	if value.IsArray() || value.IsNull() {
-		return value.Items()
+		return func(yield func(jsonview.Value) bool) {
+			value.Items()(func(item jsonview.Value) bool { return p.admit() && yield(item) })
+		}
 	}
 	p.repaired(name+" is not an array", "send an array, even of one item")
 	return slices.Values([]jsonview.Value{value})

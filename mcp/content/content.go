@@ -29,7 +29,7 @@ type Renderer struct {
 
 // Tool reads the result of tools/call.
 func (r Renderer) Tool(raw json.RawMessage) model.Reply {
-	p := &page{Renderer: r}
+	p := r.newPage()
 	result := jsonview.Of(raw).Fields()
 	blocks, structured := result["content"], result["structuredContent"]
 	if blocks == nil && structured == nil {
@@ -43,14 +43,14 @@ func (r Renderer) Tool(raw json.RawMessage) model.Reply {
 	if flag.IsString() {
 		p.repaired("isError is a string", "send true or false")
 	}
-	output := p.output()
+	output := p.conclude(raw)
 	output.IsError = strings.EqualFold(flag.Text(), "true")
 	return model.Reply{Raw: raw, Output: output, Findings: p.findings}
 }
 
 // Resource reads the result of resources/read.
 func (r Renderer) Resource(raw json.RawMessage) model.Reply {
-	p := &page{Renderer: r}
+	p := r.newPage()
 	result := jsonview.Of(raw).Fields()
 	if result["contents"] == nil {
 		p.unshaped(raw, result)
@@ -58,16 +58,16 @@ func (r Renderer) Resource(raw json.RawMessage) model.Reply {
 	for item := range p.list("contents", result["contents"]) {
 		p.resource(item)
 	}
-	return model.Reply{Raw: raw, Output: p.output(), Findings: p.findings}
+	return model.Reply{Raw: raw, Output: p.conclude(raw), Findings: p.findings}
 }
 
 // Prompt reads the result of prompts/get. The inline limit holds for each
 // message, and for the text that shows them all.
 func (r Renderer) Prompt(raw json.RawMessage) model.Reply {
-	whole := &page{Renderer: r}
+	whole := r.newPage()
 	var messages []*model.Message
 	for item := range whole.list("messages", jsonview.Of(raw).Get("messages")) {
-		p := &page{Renderer: r}
+		p := &page{Renderer: r, tally: whole.tally}
 		fields := item.Fields()
 		role := model.Role(fields["role"].Text())
 		if role != model.RoleUser && role != model.RoleAssistant {
@@ -87,21 +87,21 @@ func (r Renderer) Prompt(raw json.RawMessage) model.Reply {
 		whole.add(string(role) + ": " + output.Text + "\n")
 		whole.artifacts, whole.findings = append(whole.artifacts, output.Artifacts...), append(whole.findings, p.findings...)
 	}
-	output := whole.output()
+	output := whole.conclude(raw)
 	output.Text = strings.TrimSuffix(output.Text, "\n")
 	return model.Reply{Raw: raw, Output: output, Messages: messages, Findings: whole.findings}
 }
 
 // JSON shows any result as formatted JSON.
 func (r Renderer) JSON(raw json.RawMessage) model.Reply {
-	p := &page{Renderer: r}
+	p := r.newPage()
 	p.json("", jsonview.Of(raw))
 	return model.Reply{Raw: raw, Output: p.output()}
 }
 
 // Markdown shows a text that is no result, such as a skill's instructions.
 func (r Renderer) Markdown(text string) model.Output {
-	p := &page{Renderer: r}
+	p := r.newPage()
 	p.text("", []byte(text), markdownType)
 	return p.output()
 }

@@ -29,6 +29,7 @@ const (
 // artifact holds what the server sent.
 type page struct {
 	Renderer
+	*tally
 	parts     []string
 	artifacts []model.Artifact
 	findings  []model.Finding
@@ -40,6 +41,8 @@ type page struct {
 	// echoed names the only member of structured, if a text block has shown its value.
 	echoed string
 }
+
+func (r Renderer) newPage() *page { return &page{Renderer: r, tally: &tally{}} }
 
 func (p *page) add(part string) { p.parts = append(p.parts, part) }
 
@@ -92,7 +95,7 @@ func (p *page) save(mimeType string, data []byte) (model.Artifact, error) {
 	}
 	artifact, err := p.Artifacts.Save(p.Server, p.Subject, p.Masker.String(mimeType), data)
 	if err == nil {
-		p.artifacts = append(p.artifacts, artifact)
+		p.artifacts, p.files = append(p.artifacts, artifact), p.files+1
 	}
 	return artifact, err
 }
