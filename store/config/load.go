@@ -132,6 +132,10 @@ func (l *loader) readShared(path string, scope model.Scope, read func(string) ([
 
 // declare adds the servers of one file. Of two with one name, the later counts.
 func (l *loader) declare(servers []dialect.Server, scope model.Scope, source string) {
+	if len(servers) > model.MaxServers {
+		l.warn("too_many_servers", "", fmt.Sprintf("%s has more than %d servers, so the rest are skipped; remove some", source, model.MaxServers))
+		servers = servers[:model.MaxServers]
+	}
 	index := make(map[string]int, len(servers))
 	for _, server := range servers {
 		entry, notes, err := dialect.ReadEntry(server.Node)

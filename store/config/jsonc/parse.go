@@ -16,6 +16,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
+// MaxValues bounds the keys and values of a text, each of which takes some hundred bytes once parsed.
+const MaxValues = 1_000_000
+
 // Error is a fault at a place in a text. It reads "line:column: cause", to follow a file name.
 type Error struct {
 	Line, Column int
@@ -53,10 +56,10 @@ func Parse(text []byte) (Node, error) {
 	return root, nil
 }
 
-// survey finds whether text holds no value, and refuses nesting that would exhaust the parser's stack.
+// survey finds whether text holds no value, and refuses what would exhaust the parser's stack or the memory.
 func survey(text []byte) (blank bool, err error) {
 	blank = true
-	for i, depth := 0, 0; i < len(text); i++ {
+	for i, depth, values := 0, 0, 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == ' ', c == '\t', c == '\r', c == '\n':
 			continue
@@ -87,7 +90,11 @@ func survey(text []byte) (blank bool, err error) {
 		case c == '}', c == ']':
 			depth--
 		}
-		blank = false
+		if blank = false; i < len(text) && strings.IndexByte(",:[{", text[i]) >= 0 {
+			if values++; values > MaxValues {
+				return false, errorAt(text, i, fmt.Sprintf("it has more than %d keys and values", MaxValues))
+			}
+		}
 	}
 	return blank, nil
 }
