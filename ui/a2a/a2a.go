@@ -56,7 +56,7 @@ type Limits struct {
 	InlineBytes int
 }
 
-// DefaultLimits returns the limits that docs/a2a.md lists.
+// DefaultLimits returns the limits that docs/limits.md lists.
 func DefaultLimits() Limits {
 	return Limits{
 		BodyBytes: 8 << 20, Tasks: 128, AnswerWait: 30 * time.Minute, IdleContexts: 128, IdleTime: 10 * time.Minute,
