@@ -56,7 +56,7 @@ func Parse(file model.PipelineFile) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}}
+	r := reader{Pipeline: &Pipeline{File: file}, anchors: map[string]ast.Node{}, ids: map[string]bool{}}
 	for _, node := range ast.Filter(ast.AnchorType, root) {
 		if anchor, ok := node.(*ast.AnchorNode); ok {
 			r.anchors[anchor.Name.String()] = anchor.Value
