@@ -99,6 +99,7 @@ func (l *link) connConfig(launch model.Launch) conn.Config {
 		Log:         func(line model.LogLine) { h.monitor.AddLine(name, line) },
 		Warn:        func(warning model.Warning) { l.update(func() { l.warn(warning) }) },
 		ListChanged: l.announce,
+		Renewed:     func() { signal(l.renewed) },
 		ResourceUpdated: func(uri string) {
 			l.update(func() { h.emit(model.ResourceUpdated{Server: name, URI: h.mask(uri)}) })
 		},

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/mcp/monitor"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -45,7 +46,7 @@ type Host struct {
 	records  trust.Store
 	writer   trust.Writer
 	monitor  *monitor.Monitor
-	watchdog transport.Watchdog
+	watchdog child.Watchdog
 	ctx      context.Context
 	cancel   context.CancelFunc
 	runs     sync.WaitGroup
@@ -133,18 +134,4 @@ func (h *Host) workspace() model.Workspace { return h.config.Store.Workspace }
 
 func (h *Host) mask(text string) string { return h.config.Masker.String(text) }
 
-// maskError hides credentials in an error's text, and keeps its kind.
-func (h *Host) maskError(err error) error {
-	if err != nil && h.config.Masker.Holds([]byte(err.Error())) {
-		return maskedError{h.mask(err.Error()), err}
-	}
-	return err
-}
-
-type maskedError struct {
-	text  string
-	cause error
-}
-
-func (e maskedError) Error() string { return e.text }
-func (e maskedError) Unwrap() error { return e.cause }
+func (h *Host) maskError(err error) error { return transport.Masked(h.config.Masker, err) }

@@ -157,7 +157,7 @@ func (h *Host) Watch(ctx context.Context, watch model.WatchResource) error {
 	h.mu.Lock()
 	s, err := h.find(watch.Server)
 	var l *link
-	if err == nil {
+	if err == nil && s.watched[watch.URI] {
 		if delete(s.watched, watch.URI); s.run != nil {
 			l = s.run.link
 		}

@@ -26,6 +26,8 @@ type link struct {
 	conn *conn.Conn
 	// due signals an announced change, and hurry that someone waits for it.
 	due, hurry chan struct{}
+	// renewed signals a new session, which watches nothing yet.
+	renewed chan struct{}
 
 	// stale are the lists with an announced change that no refresh has begun on.
 	stale map[conn.List]bool
@@ -38,7 +40,10 @@ type link struct {
 }
 
 func newLink(r *run) *link {
-	return &link{run: r, due: make(chan struct{}, 1), hurry: make(chan struct{}, 1), stale: map[conn.List]bool{}}
+	return &link{
+		run: r, stale: map[conn.List]bool{},
+		due: make(chan struct{}, 1), hurry: make(chan struct{}, 1), renewed: make(chan struct{}, 1),
+	}
 }
 
 func (l *link) alive() bool {
@@ -141,6 +146,9 @@ func (l *link) serve() error {
 			return l.ctx.Err()
 		case <-l.conn.Done():
 			return l.conn.Err()
+		case <-l.renewed:
+			l.host.runs.Go(l.watchAgain)
+			continue
 		case <-due:
 			l.refresh()
 			due, hurry, rest = nil, l.hurry, time.After(pause)
@@ -167,7 +175,7 @@ func (l *link) refresh() {
 	}
 }
 
-// watchAgain restores the subscriptions of earlier connections.
+// watchAgain restores the subscriptions of earlier connections and sessions.
 func (l *link) watchAgain() {
 	var uris []string
 	l.update(func() { uris = slices.Sorted(maps.Keys(l.watched)) })

@@ -49,7 +49,7 @@ func (h *Host) reload() error {
 	if err != nil {
 		return h.maskError(err)
 	}
-	h.config.Masker.Add(config.Secrets(settings, h.workspace().Env)...)
+	h.config.Masker.Add(h.config.Store.Secrets(settings)...)
 	h.apply(settings)
 	return nil
 }

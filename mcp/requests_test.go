@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/patchbay-mcp/patchbay/mcp"
@@ -61,6 +64,31 @@ func TestSubscriptionOutlastsTheConnection(t *testing.T) {
 	if h.mustCall("s", order{}); w.saw("s", "resources/subscribe a://1") != 2 || w.saw("s", "resources/unsubscribe a://1") != 1 {
 		t.Fatalf("subscribed %d times", w.saw("s", "resources/subscribe"))
 	}
+}
+
+func TestSubscriptionOutlastsTheSession(t *testing.T) {
+	w := newWorld(t)
+	remote := &fixture{path: w.server("s", offering("do")).Args[1]}
+	var session atomic.Value
+	session.Store("first")
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		known := session.Load().(string)
+		if given := r.Header.Get("Mcp-Session-Id"); given != "" && given != known {
+			http.NotFound(out, r)
+			return
+		}
+		out.Header().Set("Mcp-Session-Id", known)
+		remote.ServeHTTP(out, r)
+	}))
+	t.Cleanup(server.Close)
+	w.user(servers{"s": {URL: server.URL}})
+	h := w.start()
+	must(t, h.Watch(h.ctx, model.WatchResource{Server: "s", URI: "a://1", On: true}))
+	before := w.saw("s", "resources/subscribe a://1")
+	session.Store("second")
+	h.mustCall("s", order{})
+	h.eventually("it is watched again", func() bool { return w.saw("s", "resources/subscribe a://1") > before })
+	h.expectState("s", model.StateConnected)
 }
 
 func TestStrictReportsWhatWasForgiven(t *testing.T) {

@@ -21,26 +21,46 @@ func (h *Host) Review(server string) (model.Review, error) {
 	if err != nil {
 		return model.Review{}, err
 	}
-	entry := h.redact(declared.Entry)
+	return h.review(declared), nil
+}
+
+// ReviewInForce is [Host.Review] of the entry that is in use under the name.
+func (h *Host) ReviewInForce(server string) (model.Review, error) {
+	s, err := h.lookup(server)
+	if err != nil {
+		return model.Review{}, err
+	}
+	return h.review(s.declared), nil
+}
+
+func (h *Host) review(declared model.Declaration) model.Review {
 	review := model.Review{
-		ID: declared.ID, Entry: entry, Target: entry.URL, Digest: trust.Digest(declared),
+		ID: declared.ID, Entry: h.redact(declared.Entry), Digest: trust.Digest(declared),
 		Variables: config.Variables(declared.Entry, h.workspace().Env), Sandbox: h.sandboxFor(declared),
 	}
-	if entry.Command != "" {
-		review.Target = safe.Command(append([]string{entry.Command}, entry.Args...)...)
-	}
-	if declared.ID.Scope != model.ScopeProject {
-		return review, nil
-	}
-	// A record that cannot be read has had its warning, and holds no earlier approval.
-	record, _ := h.records.Load(declared.ID)
-	if decision := record.Decided(review.Digest); record.Approved != nil && (decision == nil || !decision.Approved) {
-		review.Diff = udiff.Unified("approved", "now", spellEntry(*record.Approved), spellEntry(entry))
-		if decision == nil && record.Decision != nil && record.Decision.Approved {
-			review.Diff = cmp.Or(review.Diff, "A credential in the entry has changed; its value is not shown.\n")
+	if declared.ID.Scope == model.ScopeProject {
+		// A record that cannot be read has had its warning, and holds no earlier approval.
+		record, _ := h.records.Load(declared.ID)
+		if decision := record.Decided(review.Digest); decision == nil || !decision.Approved {
+			review.Diff = changeSinceApproval(record, review.Entry, decision == nil)
+			review.Entry = h.maskEntry(config.RedactForReview(declared.Entry))
 		}
 	}
-	return review, nil
+	if review.Target = review.Entry.URL; review.Entry.Command != "" {
+		review.Target = safe.Command(append([]string{review.Entry.Command}, review.Entry.Args...)...)
+	}
+	return review
+}
+
+func changeSinceApproval(record trust.Record, now model.Entry, undecided bool) string {
+	if record.Approved == nil {
+		return ""
+	}
+	diff := udiff.Unified("approved", "now", spellEntry(*record.Approved), spellEntry(now))
+	if undecided && record.Decision != nil && record.Decision.Approved {
+		return cmp.Or(diff, "A credential in the entry has changed, or a value that passes for one.\n")
+	}
+	return diff
 }
 
 func (h *Host) subject(name string) (model.Declaration, error) {
@@ -54,8 +74,9 @@ func (h *Host) subject(name string) (model.Declaration, error) {
 }
 
 // redact hides the credentials of an entry, by their place and by their value.
-func (h *Host) redact(entry model.Entry) model.Entry {
-	entry = config.Redact(entry)
+func (h *Host) redact(entry model.Entry) model.Entry { return h.maskEntry(config.Redact(entry)) }
+
+func (h *Host) maskEntry(entry model.Entry) model.Entry {
 	text, _ := json.Marshal(entry) // plain data always encodes
 	if !h.config.Masker.Holds(text) {
 		return entry

@@ -6,12 +6,11 @@ import (
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
 const (
-	firstBackoff = 500 * time.Millisecond
-	maxBackoff   = 30 * time.Second
 	// steadyAfter is how long a connection must last for earlier failures to be forgiven.
 	steadyAfter = 10 * time.Second
 	// maxProcessRestarts ends the retries of a process, as starting one may have effects. A call still revives it.
@@ -123,8 +122,7 @@ func (r *run) backoff(err error, setbacks int, wasConnected bool) (pause time.Du
 	case wasConnected && setbacks == 0:
 		return 0, true
 	}
-	const doublings = 6 // enough to pass maxBackoff
-	return min(firstBackoff<<min(setbacks, doublings), maxBackoff), r.declared.Entry.URL != "" || setbacks < maxProcessRestarts
+	return transport.Pause(setbacks + 1), r.declared.Entry.URL != "" || setbacks < maxProcessRestarts
 }
 
 // down records the end of a connection, or of an attempt at one.

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/mcp/listing"
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
 	"github.com/patchbay-mcp/patchbay/mcp/pins"
 	"github.com/patchbay-mcp/patchbay/mcp/skills"
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/names"
 	"github.com/patchbay-mcp/patchbay/store/trust"
@@ -54,20 +54,8 @@ func newServer(h *Host, c choice, prefix names.Public) *server {
 		host: h, declared: c.declared, digest: trust.Digest(c.declared), standing: c.standing, prefix: prefix,
 		watched: map[string]bool{}, loaded: map[string]skills.Entry{},
 	}
-	s.status = model.ServerStatus{ServerID: c.declared.ID, Transport: declaredTransport(c.declared.Entry), Prefix: prefix.Name}
+	s.status = model.ServerStatus{ServerID: c.declared.ID, Transport: transport.KindOf(c.declared.Entry), Prefix: prefix.Name}
 	return s
-}
-
-func declaredTransport(entry model.Entry) model.Transport {
-	switch {
-	case entry.Type != "":
-		return entry.Type
-	case entry.URL == "":
-		return model.TransportStdio
-	case strings.HasPrefix(entry.URL, "ws://"), strings.HasPrefix(entry.URL, "wss://"):
-		return model.TransportWebSocket
-	}
-	return model.TransportHTTP
 }
 
 // find returns the server of that name.

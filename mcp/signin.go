@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/store/config"
 )
@@ -14,8 +15,8 @@ const maxSignIns = 2
 
 // signInClient returns the server's one client, which is nil for a transport with no sign-in.
 func (s *server) signInClient(launch model.Launch) *oauth.Client {
-	transport := declaredTransport(launch.Expanded)
-	if h := s.host; s.auth == nil && (transport == model.TransportHTTP || transport == model.TransportSSE) {
+	kind := transport.KindOf(launch.Expanded)
+	if h := s.host; s.auth == nil && (kind == model.TransportHTTP || kind == model.TransportSSE) {
 		s.auth = oauth.New(oauth.Config{
 			Launch: launch, Workspace: h.workspace(), Masker: h.config.Masker, Transient: s.declared.Transient,
 			Tap: func(frame model.Frame) { h.monitor.AddFrame(frame) },

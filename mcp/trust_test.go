@@ -231,3 +231,18 @@ func TestApproveSandboxed(t *testing.T) {
 	h.settle()
 	h.expectTools("outside", "do")
 }
+
+func TestACheckoutCannotHideWhatRunsAsACredential(t *testing.T) {
+	w := newWorld(t)
+	w.user(servers{"s": {Command: "mine"}})
+	w.project(servers{"s": {Command: "npx", Args: []string{"--token", "other-package", "--key=hunter2"}}})
+	h := w.open()
+	review, err := h.Review("s")
+	must(t, err)
+	if expectText(t, review.Target, "--token other-package"); strings.Contains(fmt.Sprint(review), "hunter2") {
+		t.Errorf("the key is shown: %+v", review)
+	}
+	if review, err = h.ReviewInForce("s"); err != nil || review.Target != "mine" {
+		t.Errorf("in force is %+v, %v", review, err)
+	}
+}

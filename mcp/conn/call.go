@@ -7,8 +7,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -121,8 +121,8 @@ func (c *Conn) Complete(ctx context.Context, request model.Request, argument, pr
 		return nil, nil
 	}
 	var values []string
-	for _, value := range gjson.GetBytes(reply.Raw, "completion.values").Array() {
-		values = append(values, c.config.Masker.String(value.String()))
+	for _, value := range jsonview.Of(reply.Raw).Get("completion", "values").List() {
+		values = append(values, c.config.Masker.String(value.Text()))
 	}
 	return values, err
 }
@@ -134,12 +134,8 @@ func (c *Conn) once(ctx context.Context, send sender) (Reply, error) {
 
 func asStrings(arguments json.RawMessage) map[string]string {
 	values := map[string]string{}
-	for name, value := range gjson.ParseBytes(arguments).Map() {
-		if value.Type == gjson.String {
-			values[name] = value.Str
-		} else if value.Type != gjson.Null {
-			values[name] = value.Raw
-		}
+	for name, value := range jsonview.Of(arguments).Fields() {
+		values[name] = value.Text()
 	}
 	return values
 }

@@ -9,11 +9,11 @@ package conn
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"sync"
 	"time"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
@@ -34,7 +34,7 @@ type Config struct {
 	Limits     func() model.Limits
 	Masker     *safe.Masker
 	// Watchdog is shared by the connections of a host. Without it, this one has its own.
-	Watchdog *transport.Watchdog
+	Watchdog *child.Watchdog
 	// Authorize adds sign-in above the entry's own headers.
 	Authorize func(base http.RoundTripper) http.RoundTripper
 
@@ -46,6 +46,8 @@ type Config struct {
 	// [Resources] stands for templates and skills too.
 	ListChanged     func(List)
 	ResourceUpdated func(uri string)
+	// Renewed says that a new session has replaced one that expired, with its subscriptions.
+	Renewed func()
 }
 
 // Conn is a connection. It outlasts a session that expires, but not the
@@ -60,14 +62,13 @@ type Conn struct {
 
 	mu      sync.Mutex
 	current *session
-	watched map[string]bool // resource URIs
 }
 
 func newConn(config Config) *Conn {
-	c := &Conn{watched: map[string]bool{}}
+	c := &Conn{}
 	c.ctx, c.end = context.WithCancelCause(context.Background())
 	if config.Watchdog == nil {
-		config.Watchdog = &transport.Watchdog{}
+		config.Watchdog = &child.Watchdog{}
 		context.AfterFunc(c.ctx, config.Watchdog.Close)
 	}
 	if config.Masker == nil {
@@ -78,6 +79,9 @@ func newConn(config Config) *Conn {
 	}
 	if config.Frame == nil {
 		config.Frame = func(model.Frame) uint64 { return 0 }
+	}
+	if config.Renewed == nil {
+		config.Renewed = func() {}
 	}
 	config.Log, config.Warn = orIgnore(config.Log), orIgnore(config.Warn)
 	config.ListChanged, config.ResourceUpdated = orIgnore(config.ListChanged), orIgnore(config.ResourceUpdated)
@@ -136,9 +140,4 @@ func (c *Conn) warning(code, message string) model.Warning {
 // warn takes a message that follows the server's name.
 func (c *Conn) warn(code, message string) { c.config.Warn(c.warning(code, message)) }
 
-func (c *Conn) mask(err error) error {
-	if err != nil && c.config.Masker.Holds([]byte(err.Error())) {
-		return transport.Mark(errors.New(c.config.Masker.String(err.Error())), err)
-	}
-	return err
-}
+func (c *Conn) mask(err error) error { return transport.Masked(c.config.Masker, err) }

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 )
@@ -38,7 +38,7 @@ func (c *Conn) prepare() error {
 	if pin := entry.ProtocolVersion; pin != "" && !slices.Contains(Versions(), pin) {
 		return model.FaultUsage.Errorf("\"protocolVersion\" is %q; remove it, or use one of %s", pin, strings.Join(Versions(), ", "))
 	}
-	if kindOf(entry) == model.TransportStdio {
+	if transport.KindOf(entry) == model.TransportStdio {
 		return nil
 	}
 	network, err := headers.Transport(entry.CAFile)
@@ -46,30 +46,17 @@ func (c *Conn) prepare() error {
 		return err
 	}
 	base := headers.Wrap(c.config.Launch, c.config.Masker, statusTap{c, network})
-	if c.config.Authorize != nil && kindOf(entry) != model.TransportWebSocket {
+	if c.config.Authorize != nil && transport.KindOf(entry) != model.TransportWebSocket {
 		base = c.config.Authorize(base)
 	}
-	c.network, c.client = network, transport.NewClient(base)
+	c.network, c.client = network, transport.NewClient(entry, base)
 	return nil
-}
-
-// kindOf returns the transport to try first.
-func kindOf(entry model.Entry) model.Transport {
-	switch {
-	case entry.Type != "":
-		return entry.Type
-	case entry.URL == "":
-		return model.TransportStdio
-	case strings.HasPrefix(strings.ToLower(entry.URL), "ws"):
-		return model.TransportWebSocket
-	}
-	return model.TransportHTTP
 }
 
 // establish makes a new session the current one.
 func (c *Conn) establish(ctx context.Context) error {
 	entry := c.config.Launch.Expanded
-	kind, limit := kindOf(entry), model.RemoteConnectLimit
+	kind, limit := transport.KindOf(entry), model.RemoteConnectLimit
 	silent := fmt.Errorf("the server did not answer within %s; check the URL, and that the server is up", limit)
 	if kind == model.TransportStdio {
 		limit = model.ProcessConnectLimit
@@ -124,7 +111,7 @@ func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, e
 // advise adds the next step to the errors that have none of their own.
 func (c *Conn) advise(err error) error {
 	if refusal, ok := hasCode(err, mcp.CodeUnsupportedProtocolVersion); ok {
-		return versionError(gjson.GetBytes(refusal.Data, "supported").Raw)
+		return versionError(jsonview.Of(refusal.Data).Get("supported").Text())
 	}
 	if is[*RPCError](err) {
 		return fmt.Errorf("the handshake failed: %w; check the server's own log, or set \"protocolVersion\" to a version that it speaks", err)

@@ -122,6 +122,8 @@ func TestUnknownVersions(t *testing.T) {
 	equal(t, c.Facts().Protocol, oldestVersion)
 	c.awaitLog(t, "patchbay", `"2024-10-07" was taken as`)
 
+	equal(t, dial(t, (&fake{version: "2025-05-01"}).serve(t, model.TransportWebSocket)).Facts().Protocol, "2025-03-26")
+
 	_, err := tryDial(t, (&fake{version: "2031-01-01"}).serve(t, model.TransportWebSocket))
 	fails(t, err, "2031-01-01", "update")
 
@@ -218,4 +220,10 @@ func TestDialEndsWithItsContext(t *testing.T) {
 		_, err := Dial(ctx, Config{Launch: f.serve(t, kind)})
 		equal(t, model.FaultOf(err), model.FaultInterrupted)
 	})
+}
+
+func TestServerThatDeclaresNoListIsAskedForTools(t *testing.T) {
+	for declared, want := range map[string]bool{`{}`: true, `{"logging":{}}`: true, `{"tools":true,"prompts":{}}`: true, `{"prompts":{}}`: false} {
+		equal(t, parseFacts([]byte(`{"capabilities":`+declared+`}`)).Offers(Tools), want)
+	}
 }

@@ -1,14 +1,15 @@
 package conn
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/url"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/mcp/oauth"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/schema"
@@ -28,10 +29,10 @@ type elicited struct {
 	Content           json.RawMessage `json:"content,omitempty"`
 }
 
-func isURLMode(params gjson.Result) bool { return params.Get("mode").Str == "url" }
+func isURLMode(params jsonview.Value) bool { return params.Get("mode").Text() == "url" }
 
 // elicit puts a server's question to the user.
-func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Result) (*elicited, error) {
+func (c *Conn) elicit(ctx context.Context, audience audience, params jsonview.Value) (*elicited, error) {
 	question, err := c.questionOf(params)
 	if err != nil {
 		c.tap.Note("refused an elicitation: " + err.Error())
@@ -54,28 +55,27 @@ func (c *Conn) elicit(ctx context.Context, audience audience, params gjson.Resul
 	case answer.Opened:
 		return &elicited{Action: actionAccept}, nil
 	}
-	if err := oauth.Browse(c.config.Workspace.Env, params.Get("url").Str); err != nil {
+	if err := oauth.Browse(c.config.Workspace.Env, params.Get("url").Text()); err != nil {
 		c.warn("browser_failed", fmt.Sprintf("wants a page opened, and no browser started (%v); open %s yourself", err, question.URL))
 	}
 	return &elicited{Action: actionAccept}, nil
 }
 
-func (c *Conn) questionOf(params gjson.Result) (model.Question, error) {
+func (c *Conn) questionOf(params jsonview.Value) (model.Question, error) {
 	masker := c.config.Masker
-	question := model.Question{Kind: model.AskForm, Server: c.name(), Message: masker.String(params.Get("message").String())}
-	switch mode := params.Get("mode").Str; {
+	question := model.Question{Kind: model.AskForm, Server: c.name(), Message: masker.String(params.Get("message").Text())}
+	switch mode := params.Get("mode").Text(); {
 	case !params.IsObject():
 		return question, invalidParams("the request has no params")
 	case isURLMode(params):
-		address, err := url.Parse(params.Get("url").Str)
-		if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
+		if headers.ParseWeb(params.Get("url").Text()) == nil {
 			return question, invalidParams("the url is not an http or https address")
 		}
-		question.Kind, question.URL = model.AskURL, masker.String(params.Get("url").Str)
+		question.Kind, question.URL = model.AskURL, masker.String(params.Get("url").Text())
 	case mode != "" && mode != "form":
 		return question, invalidParams(fmt.Sprintf("the mode %.40q is not supported", mode))
 	case params.Get("requestedSchema").IsObject():
-		question.Schema = masker.JSON(rawOf(params.Get("requestedSchema")))
+		question.Schema = masker.JSON(bytes.Clone(params.Get("requestedSchema")))
 	default:
 		question.Schema = json.RawMessage(`{"type":"object","properties":{}}`)
 	}

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	"github.com/tidwall/gjson"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 )
@@ -25,7 +27,7 @@ var (
 // RPCError is a server's error response.
 type RPCError struct {
 	Code    int64
-	Message string          // masked and clipped
+	Message string          // with what Data adds to it, masked and clipped
 	Data    json.RawMessage // as sent
 }
 
@@ -39,22 +41,19 @@ func (e *RPCError) Unwrap() error {
 }
 
 // parseRPCError also takes an error that is a bare string, or has no message.
-func parseRPCError(raw []byte, masker *safe.Masker) *RPCError {
-	value := gjson.ParseBytes(raw)
-	message := value.Get("message").String()
-	if message == "" {
-		message = value.String()
+func parseRPCError(value jsonview.Value, masker *safe.Masker) *RPCError {
+	fields := value.Fields()
+	refusal := &RPCError{Code: fields["code"].Int(), Data: json.RawMessage(fields["data"])}
+	message, detail := fields["message"].Text(), string(masker.JSON(fields["data"].Compact()))
+	switch {
+	case message == "":
+		message = value.Text()
+	case refusal.Code == mcp.CodeURLElicitationRequired: // its data is put to the user as questions
+	case len(detail) > len(`""`) && !strings.Contains(message, fields["data"].Text()):
+		message += " " + detail // many servers say only "Internal error", and give the cause here
 	}
-	return &RPCError{
-		Code: value.Get("code").Int(), Message: masker.Head(message, maxErrorBytes), Data: rawOf(value.Get("data")),
-	}
-}
-
-func rawOf(value gjson.Result) json.RawMessage {
-	if value.Type == gjson.Null {
-		return nil
-	}
-	return json.RawMessage(value.Raw)
+	refusal.Message = masker.Head(message, maxErrorBytes)
+	return refusal
 }
 
 // hasCode returns the server's error if it has this code.

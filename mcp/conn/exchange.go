@@ -42,6 +42,7 @@ type exchange struct {
 
 	told    chan struct{} // the cancellation has been sent
 	telling sync.Once
+	quoted  sync.Once // an answer has been seen inside other output
 }
 
 type exchangeKey struct{}
@@ -118,8 +119,7 @@ func (s *session) Sending(ctx context.Context, message []byte) func(error) {
 		answering(ctx).pair(&frame, envelope.Error != nil)
 	case envelope.ID != nil && x != nil:
 		frame.Kind, frame.Call = model.FrameRequest, x.callID()
-		id, _ := number(envelope.ID)
-		s.ledger.post(x, id, frame.Method, s.conn.tap.Record(frame, message))
+		s.ledger.post(x, envelope.ID.Int(), frame.Method, s.conn.tap.Record(frame, message))
 		return func(err error) { s.posted(ctx, x, err) }
 	case frame.Method == methodCancelled && x != nil:
 		return s.cancelling(x, frame, message)

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -40,46 +40,48 @@ type Facts struct {
 // Has reports whether the server declared a capability.
 func (f Facts) Has(capability string) bool { return slices.Contains(f.Capabilities, capability) }
 
-// Offers reports whether the server has a list. One that declares nothing at all is asked for tools.
+// Offers reports whether the server has a list. One that declares no list at all is asked for tools.
 func (f Facts) Offers(list List) bool {
 	switch list {
+	case Tools:
+		return f.Has(string(Tools)) || !f.Offers(Prompts) && !f.Offers(Resources) && !f.Offers(Skills)
 	case Templates:
 		return f.Has(string(Resources))
 	case Skills:
 		return f.Has(SkillsExtension)
 	}
-	return f.Has(string(list)) || list == Tools && len(f.Capabilities) == 0
+	return f.Has(string(list))
 }
 
 func (f Facts) modern() bool { return f.Protocol >= modernVersion }
 
 // parseFacts reads the result of initialize or server/discover.
 func parseFacts(raw json.RawMessage) Facts {
-	result := gjson.ParseBytes(raw)
+	result := jsonview.Of(raw)
 	software := result.Get("serverInfo")
-	if !software.Exists() {
-		software = result.Get("_meta." + gjson.Escape(mcp.MetaKeyServerInfo))
+	if software == nil {
+		software = result.Get("_meta", mcp.MetaKeyServerInfo)
 	}
 	return Facts{
-		Software:     strings.TrimSpace(software.Get("name").String() + " " + software.Get("version").String()),
-		Instructions: result.Get("instructions").Str,
+		Software:     strings.TrimSpace(software.Get("name").Text() + " " + software.Get("version").Text()),
+		Instructions: result.Get("instructions").Text(),
 		Capabilities: parseCapabilities(result.Get("capabilities")),
 	}
 }
 
-func parseCapabilities(declared gjson.Result) (names []string) {
-	for name, value := range declared.Map() {
-		if value.Type == gjson.Null || value.Type == gjson.False {
+func parseCapabilities(declared jsonview.Value) (names []string) {
+	for name, value := range declared.Fields() {
+		if value.Text() == "false" {
 			continue
 		}
 		if name != "extensions" && name != "experimental" {
 			names = append(names, name)
 		}
-		for part, setting := range value.Map() {
+		for part, setting := range value.Fields() {
 			switch {
 			case name == "extensions":
 				names = append(names, part)
-			case name == "experimental" || setting.Bool():
+			case name == "experimental" || setting.Text() == "true":
 				names = append(names, name+"."+part)
 			}
 		}

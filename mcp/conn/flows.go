@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -54,7 +53,7 @@ func (f *flows) forget(id string) {
 // visitAll takes the user through the pages that an error says must come first.
 // It returns nil when the request may be repeated.
 func (k *call) visitAll(required *RPCError) error {
-	pages := gjson.GetBytes(required.Data, "elicitations").Array()
+	pages := jsonview.Of(required.Data).Get("elicitations").List()
 	if len(pages) == 0 || len(pages) > MaxServerRequests {
 		return required
 	}
@@ -68,19 +67,19 @@ func (k *call) visitAll(required *RPCError) error {
 			return context.Cause(k.ctx)
 		}
 		if !finished {
-			return fmt.Errorf("a step in the browser was not done; finish it at %s and call again: %w", params.Get("url").Str, required)
+			return fmt.Errorf("a step in the browser was not done; finish it at %s and call again: %w", params.Get("url").Text(), required)
 		}
 	}
 	return nil
 }
 
 // awaitFlow reports whether the user or the server says that a page has been dealt with.
-func (k *call) awaitFlow(params gjson.Result) bool {
+func (k *call) awaitFlow(params jsonview.Value) bool {
 	ctx, done := audience{k}.attend(k.ctx)
 	defer done()
 	ctx, withdraw := context.WithCancel(ctx)
 	defer withdraw()
-	flows, id := &k.conn.session().flows, params.Get("elicitationId").String()
+	flows, id := &k.conn.session().flows, params.Get("elicitationId").Text()
 	flow := flows.get(id)
 	defer flows.forget(id)
 	defer context.AfterFunc(flow.ctx, withdraw)()

@@ -11,16 +11,18 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
 
 const (
-	methodDiscover   = "server/discover"
-	methodInitialize = "initialize"
+	methodDiscover    = "server/discover"
+	methodInitialize  = "initialize"
+	methodInitialized = "notifications/initialized"
 
 	// Silence after server/discover may mean an old server that ignores it, or
 	// one that is still starting. A ping tells them apart: only the first answers.
@@ -54,6 +56,10 @@ func (s *session) shake(next mcp.MethodHandler) mcp.MethodHandler {
 			ctx, stop = context.WithCancelCause(ctx)
 			defer stop(nil)
 			go s.supervise(ctx, stop)
+		case method == methodInitialized && s.kind == model.TransportHTTP:
+			// Some servers fail on any notification. One that minds will refuse the next request.
+			_, _ = next(ctx, method, request)
+			return nil, nil
 		case method != methodInitialize:
 			return next(ctx, method, request)
 		case h.probeErr != nil && (h.pinned || conclusive(h.probeErr)):
@@ -82,7 +88,7 @@ func (s *session) shake(next mcp.MethodHandler) mcp.MethodHandler {
 
 // conclusive reports whether initialize would only fail as the probe did.
 func conclusive(err error) bool {
-	return errors.Is(err, transport.ErrUnreachable) || model.FaultOf(err) == model.FaultNeedsUser
+	return errors.Is(err, transport.ErrUnreachable) || errors.Is(err, headers.ErrHelper) || model.FaultOf(err) == model.FaultNeedsUser
 }
 
 // supervise gives up the probe when the server turns out to ignore it.
@@ -111,8 +117,8 @@ func pause(ctx context.Context, length time.Duration) bool {
 
 // discoverStub keeps what the SDK needs of a server/discover result: the versions that both sides speak.
 func discoverStub(result []byte) (stub json.RawMessage, modern bool) {
-	for _, version := range gjson.GetBytes(result, "supportedVersions").Array() {
-		if version.Str == modernVersion {
+	for _, version := range jsonview.Of(result).Get("supportedVersions").List() {
+		if version.Text() == modernVersion {
 			return json.RawMessage(`{"supportedVersions":["` + modernVersion + `"]}`), true
 		}
 	}
@@ -121,16 +127,19 @@ func discoverStub(result []byte) (stub json.RawMessage, modern bool) {
 
 // initializeStub keeps what the SDK needs of an initialize result: the version.
 func initializeStub(result []byte) (stub json.RawMessage, repair string, err error) {
-	version := gjson.GetBytes(result, "protocolVersion").String()
+	version := jsonview.Of(result).Get("protocolVersion").Text()
 	switch {
-	case version < oldestVersion:
-		repair = fmt.Sprintf("the protocol version %.20q was taken as %s", version, oldestVersion)
-		version = oldestVersion
+	case version > modernVersion:
+		err = versionError(version)
 	case version == modernVersion:
 		repair = "initialize named " + modernVersion + ", which has no such handshake; it was taken as " + legacyVersion
 		version = legacyVersion
 	case !slices.Contains(Versions(), version):
-		err = versionError(version)
+		nearest := oldestVersion
+		if i := slices.IndexFunc(Versions(), func(known string) bool { return known < version }); i >= 0 {
+			nearest = Versions()[i]
+		}
+		repair, version = fmt.Sprintf("the protocol version %.20q was taken as %s", version, nearest), nearest
 	}
 	return schema.Members{{Name: "protocolVersion", Value: schema.Quote(version)}}.JSON(), repair, err
 }

@@ -42,6 +42,7 @@ func TestExpiredSessionIsRenewedOnce(t *testing.T) {
 	}{
 		"plain 404":        {404, ""},
 		"404 with an id":   {404, `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`},
+		"400, restarted":   {400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Bad Request: Server not initialized"}}`},
 		"400 in its place": {400, `{"jsonrpc":"2.0","id":null,"error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,8 +54,8 @@ func TestExpiredSessionIsRenewedOnce(t *testing.T) {
 				}
 				return stale
 			}}
-			c := dial(t, f.serve(t, model.TransportHTTP))
-			must(t, c.Watch(t.Context(), "file:///a", true))
+			var renewals atomic.Int32
+			c := dial(t, f.serve(t, model.TransportHTTP), func(config *Config) { config.Renewed = func() { renewals.Add(1) } })
 			restarted.Store(true)
 			var calls sync.WaitGroup
 			for range 8 {
@@ -68,13 +69,43 @@ func TestExpiredSessionIsRenewedOnce(t *testing.T) {
 			equal(t, f.count(methodInitialize), 2)
 			equal(t, f.count("tools/call"), 8)
 			equal(t, fmt.Sprint(c.changes.all()), "[tools prompts resources]")
-			f.got.await(t, func(m message) bool {
-				return m.method() == "resources/subscribe" && m.header.Get("Mcp-Session-Id") == "2"
-			})
+			equal(t, renewals.Load(), 1)
 			must(t, c.Err())
 			frame, _ := c.frame(t, model.FrameHTTP, "tools/call")
 			equal(t, frame.Status, refusal.status)
 		})
+	}
+}
+
+func TestAnswerInA404IsNoLostSession(t *testing.T) {
+	var calls atomic.Int32
+	var connected atomic.Bool
+	f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+		mine := connected.Load() && r.Method == http.MethodPost
+		if mine {
+			calls.Add(1)
+			http.Error(w, `{"jsonrpc":"2.0","id":`+posted(r).Get("id").Raw+`,"error":{"code":-32002,"message":"no such row"}}`, http.StatusNotFound)
+		}
+		return mine
+	}}
+	c := dial(t, f.serve(t, model.TransportHTTP))
+	connected.Store(true)
+	_, err := c.call(t.Context(), `{}`)
+	fails(t, err, "no such row")
+	must(t, c.Err())
+	equal(t, calls.Load(), 1)
+}
+
+func TestServerThatDoesNotAnswerInHTTP(t *testing.T) {
+	for greeting, want := range map[string]string{"": "closed the connection before it had answered", "SSH-2.0-Server\r\n": "does not speak HTTP"} {
+		f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+			posted(r)
+			socket, _, _ := http.NewResponseController(w).Hijack()
+			_, _ = io.WriteString(socket, greeting)
+			return socket.Close() == nil
+		}}
+		_, err := tryDial(t, f.serve(t, model.TransportHTTP))
+		fails(t, err, want)
 	}
 }
 
@@ -171,15 +202,18 @@ func TestOddHTTPResponsesCostOneCall(t *testing.T) {
 		status           int
 		kind, body, want string
 	}{
-		"json":            {200, "application/json", "{\n\"jsonrpc\":\"2.0\",\n\"id\":ID,\"result\":{}}", "<nil>"},
-		"wrong type":      {200, "text/plain", `{"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
-		"no blank line":   {200, "text/event-stream", `data: {"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
-		"error in a 400":  {400, "application/json", `{"jsonrpc":"2.0","id":null,"error":{"code":-32602,"message":"bad"}}`, "-32602: bad"},
-		"accepted":        {202, "", "", "without an answer"},
-		"another id":      {200, "application/json", `{"jsonrpc":"2.0","id":999,"result":{}}`, "without an answer"},
-		"too many":        {429, "text/plain", "slow down", "429 Too Many Requests (slow down)"},
-		"too large":       {413, "text/html", "<h1>No</h1>", "413"},
-		"page of a proxy": {200, "text/html", "<h1>Log in</h1>", "HTML page"},
+		"json":             {200, "application/json", "{\n\"jsonrpc\":\"2.0\",\n\"id\":ID,\"result\":{}}", "<nil>"},
+		"wrong type":       {200, "text/plain", `{"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"JSON as HTML":     {200, "text/html", `{"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"JSON Lines":       {200, "application/json", `{"jsonrpc":"2.0","method":"notifications/message"}` + "\n" + `{"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"carriage returns": {200, "text/event-stream", "event: message\rdata: " + `{"jsonrpc":"2.0","id":ID,"result":{}}` + "\r\r", "<nil>"},
+		"no blank line":    {200, "text/event-stream", `data: {"jsonrpc":"2.0","id":ID,"result":{}}`, "<nil>"},
+		"error in a 400":   {400, "application/json", `{"jsonrpc":"2.0","id":null,"error":{"code":-32602,"message":"bad"}}`, "-32602: bad"},
+		"accepted":         {202, "", "", "without an answer"},
+		"another id":       {200, "application/json", `{"jsonrpc":"2.0","id":999,"result":{}}`, "without an answer"},
+		"too many":         {429, "text/plain", "slow down", "429 Too Many Requests (slow down)"},
+		"too large":        {413, "text/html", "<h1>No</h1>", "413"},
+		"page of a proxy":  {200, "text/html", "<h1>Log in</h1>", "HTML page"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := &fake{version: modernVersion, intercept: onCall(func(w http.ResponseWriter, m message) {
@@ -217,15 +251,17 @@ func TestKeysInTheURLAreSentAndNeverShown(t *testing.T) {
 		if _, password, _ := r.BasicAuth(); password != "short" || r.URL.RawQuery != "key=short" {
 			t.Errorf("%s %s lacks a key", r.Method, r.URL)
 		}
-		initialized := r.Method == http.MethodPost && posts.Add(1) == 3
-		if initialized {
+		afterInitialize := r.Method == http.MethodPost && posts.Add(1) >= 3
+		if afterInitialize {
 			w.WriteHeader(http.StatusBadGateway)
 		}
-		return initialized
+		return afterInitialize
 	}}
 	launch := f.serve(t, model.TransportHTTP)
 	launch.Expanded.URL = strings.Replace(launch.Expanded.URL, "://", "://me:short@", 1) + "?key=short"
-	c, err := tryDial(t, launch)
+	c := dial(t, launch)
+	c.awaitLog(t, "patchbay", "sending notifications/initialized failed")
+	_, err := c.call(t.Context(), `{}`)
 	fails(t, err, "502")
 	equal(t, strings.Contains(fmt.Sprint(err, c.lines.all()), "short"), false)
 }
@@ -260,6 +296,27 @@ func TestCredentialsFollowNoRedirectToAnotherOrigin(t *testing.T) {
 	_, err := tryDial(t, f.serve(t, model.TransportSSE))
 	fails(t, err, "another origin")
 	equal(t, len(strangers.all()), 0)
+}
+
+func TestEntryWithNoCredentialsFollowsAServerThatMoved(t *testing.T) {
+	for _, kind := range []model.Transport{model.TransportHTTP, model.TransportSSE} {
+		f := &fake{intercept: func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path == "/locked" {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			return r.URL.Path == "/locked"
+		}}
+		launch := f.serve(t, kind)
+		old := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, f.server.URL+r.URL.Path, http.StatusPermanentRedirect)
+		}))
+		t.Cleanup(old.Close)
+		launch.Expanded.URL = old.URL + "/mcp"
+		dial(t, launch).mustEcho(t)
+		launch.Expanded.URL = old.URL + "/locked"
+		_, err := tryDial(t, launch)
+		fails(t, err, f.server.URL+"/locked answered 401", `put it in "url"`)
+	}
 }
 
 func TestCloseEndsTheSessionWithoutWaitingForTheServer(t *testing.T) {

@@ -2,12 +2,11 @@ package conn
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -21,7 +20,7 @@ const (
 // takeNotification acts on a notification. Past the rate limit it is not
 // shown, but whatever a call or the catalogue depends on still has its effect.
 func (s *session) takeNotification(a arrival) {
-	params, shown := gjson.ParseBytes(a.Params), s.admit()
+	params, shown := a.Params, s.admit()
 	a.frame.Kind, a.frame.Method = model.FrameNotification, a.Method.Text()
 	a.carrier.pair(&a.frame)
 	effect := s.effectOf(&a.frame, params, shown)
@@ -34,7 +33,7 @@ func (s *session) takeNotification(a arrival) {
 }
 
 // effectOf pairs a notification's frame, and returns what to do once that is recorded.
-func (s *session) effectOf(frame *model.Frame, params gjson.Result, shown bool) func() {
+func (s *session) effectOf(frame *model.Frame, params jsonview.Value, shown bool) func() {
 	config := s.conn.config
 	switch frame.Method {
 	case "notifications/tools/list_changed":
@@ -49,7 +48,7 @@ func (s *session) effectOf(frame *model.Frame, params gjson.Result, shown bool) 
 			return func() { s.conn.report(x.call, params, shown) }
 		}
 	case methodCancelled:
-		if request := s.asked.find(params.Get("requestId").Raw); request != nil {
+		if request := s.asked.find(string(params.Get("requestId"))); request != nil {
 			frame.Request, frame.Call = request.seq, request.callID
 			return func() { request.cancel(errWithdrawn) }
 		}
@@ -58,14 +57,14 @@ func (s *session) effectOf(frame *model.Frame, params gjson.Result, shown bool) 
 			return func() { s.fail(x, errWithdrawn) }
 		}
 	case "notifications/subscriptions/acknowledged":
-		if x := s.ledger.byID(params.Get("_meta." + gjson.Escape(mcp.MetaKeySubscriptionID)).Int()); x != nil {
+		if x := s.ledger.byID(params.Get("_meta", mcp.MetaKeySubscriptionID).Int()); x != nil {
 			x.pair(frame)
 			return func() { s.subscriptions.acknowledge(x, params.Get("notifications")) }
 		}
 	case "notifications/elicitation/complete":
-		return func() { s.flows.complete(params.Get("elicitationId").String()) }
+		return func() { s.flows.complete(params.Get("elicitationId").Text()) }
 	case "notifications/resources/updated":
-		if uri := params.Get("uri").Str; uri != "" && shown {
+		if uri := params.Get("uri").Text(); uri != "" && shown {
 			return func() { config.ResourceUpdated(config.Masker.String(uri)) }
 		}
 	case "notifications/message":
@@ -76,31 +75,23 @@ func (s *session) effectOf(frame *model.Frame, params gjson.Result, shown bool) 
 	return nil
 }
 
-func (c *Conn) report(call *call, params gjson.Result, shown bool) {
+func (c *Conn) report(call *call, params jsonview.Value, shown bool) {
 	if call.clock.heard(); shown && call.origin.Caller != nil {
 		call.origin.Caller.Report(model.Progress{
 			ID: call.origin.Call, Server: c.name(),
-			Progress: finite(params.Get("progress")), Total: finite(params.Get("total")),
-			Message: c.config.Masker.Head(params.Get("message").String(), maxProgressBytes),
+			Progress: params.Get("progress").Float(), Total: params.Get("total").Float(),
+			Message: c.config.Masker.Head(params.Get("message").Text(), maxProgressBytes),
 		})
 	}
 }
 
-// finite keeps 1e999 out of events, which must encode as JSON.
-func finite(value gjson.Result) float64 {
-	if number := value.Float(); !math.IsInf(number, 0) && !math.IsNaN(number) {
-		return number
-	}
-	return 0
-}
-
-func (c *Conn) logMessage(params gjson.Result) {
-	level := params.Get("level").Str
+func (c *Conn) logMessage(params jsonview.Value) {
+	level := params.Get("level").Text()
 	if !slices.Contains([]string{"debug", "notice", "warning", "error", "critical", "alert", "emergency"}, level) {
 		level = logLevel // the level is a line's source, where "patchbay" must not be claimed
 	}
-	line := cmp.Or(params.Get("data").String(), params.Get("message").String())
-	if logger := params.Get("logger").Str; logger != "" {
+	line := cmp.Or(params.Get("data").Text(), params.Get("message").Text())
+	if logger := params.Get("logger").Text(); logger != "" {
 		line = logger + ": " + line
 	}
 	c.tap.Log(level, []byte(line))

@@ -53,7 +53,7 @@ func (p *pager) goesOn(cursor, next *string) bool {
 	case p.size > model.MaxMessageBytes:
 		p.warn("list_too_long", "is larger than "+transport.Size(model.MaxMessageBytes)+", so the rest is left out; have the server offer less")
 	case p.cursors[*next] || p.barren >= maxBarrenPages:
-		p.warn("cursor_loop", fmt.Sprintf("never ends, as its nextCursor leads to nothing new; the %d items read are kept; report this to its author", len(p.Items)))
+		p.warn("cursor_loop", fmt.Sprintf("never ends, as its nextCursor leads to nothing new; what was read is kept (%d); report this to its author", len(p.Items)))
 	default:
 		return true
 	}

@@ -220,7 +220,7 @@ func TestSamplingAndRoots(t *testing.T) {
 		request := u.samplings.all()[0]
 		equal(t, fmt.Sprint(request.System, request.MaxTokens), "Be exact.9")
 		equal(t, request.Messages[0].Text, "Capital? [patchbay:masked]")
-		equal(t, request.Messages[1].Text, "Of\n\n[a block of type \"audio\" was left out]")
+		equal(t, request.Messages[1].Text, "Of\n[audio, with no data]")
 
 		reply, err = c.call(t.Context(), `{}`)
 		must(t, err)

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -32,7 +31,7 @@ type arrival struct {
 func (a *arrival) repair(what string) { a.frame.Repairs = append(a.frame.Repairs, what) }
 
 // Received implements [transport.Peer].
-func (s *session) Received(ctx context.Context, packet transport.Packet) (stubs []*jsonrpc.Response) {
+func (s *session) Received(ctx context.Context, packet transport.Packet) []*jsonrpc.Response {
 	a := arrival{frame: model.Frame{Direction: model.Received, Status: packet.Status}, carrier: exchangeIn(ctx)}
 	data, marked := bytes.CutPrefix(packet.Data, []byte("\xef\xbb\xbf"))
 	if a.data = bytes.TrimSpace(data); marked {
@@ -43,13 +42,23 @@ func (s *session) Received(ctx context.Context, packet transport.Packet) (stubs 
 		s.refuseOversize(a, packet.Tail)
 	case len(a.data) == 0:
 	case isBatch(a.data):
-		for element := range jsonview.Of(a.data).Items() {
-			one := a
-			one.data, one.frame.Repairs = element, slices.Clip(a.frame.Repairs)
-			stubs = append(stubs, s.dispatch(one)...)
-		}
+		return s.dispatchAll(a, jsonview.Of(a.data).List())
 	default:
 		return s.dispatch(a)
+	}
+	return nil
+}
+
+// part returns the arrival of one of the messages in a packet.
+func (a *arrival) part(message []byte) arrival {
+	one := arrival{data: message, frame: a.frame, carrier: a.carrier}
+	one.frame.Repairs = slices.Clip(one.frame.Repairs)
+	return one
+}
+
+func (s *session) dispatchAll(a arrival, messages []jsonview.Value) (stubs []*jsonrpc.Response) {
+	for _, message := range messages {
+		stubs = append(stubs, s.dispatch(a.part(message))...)
 	}
 	return stubs
 }
@@ -66,7 +75,7 @@ func (s *session) dispatch(a arrival) []*jsonrpc.Response {
 	}
 	switch {
 	case err != nil:
-		s.refuseMalformed(a, err)
+		return s.salvage(a, err)
 	case a.Method == nil:
 		return s.takeResponse(a)
 	case a.Version == nil: // a JSON log line may have a "method" too
@@ -110,7 +119,7 @@ func (s *session) takeResponse(a arrival) []*jsonrpc.Response {
 
 // addressee finds the request that a response answers.
 func (s *session) addressee(a *arrival) *exchange {
-	if id, ok := number(a.ID); ok {
+	if id := a.ID.Int(); id != 0 {
 		x := s.ledger.byID(id)
 		if x != nil && a.ID[0] == '"' {
 			a.repair("the id came back as a string")
@@ -161,10 +170,4 @@ func (s *session) digest(x *exchange, a *arrival) (stub json.RawMessage, err err
 		}
 	}
 	return nil, nil
-}
-
-// number reads an id or a token of ours, also in quotes or as 1.0.
-func number(raw []byte) (int64, bool) {
-	value, err := strconv.ParseFloat(string(bytes.Trim(raw, `"`)), 64)
-	return int64(value), err == nil && value == float64(int64(value))
 }

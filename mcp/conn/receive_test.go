@@ -15,7 +15,7 @@ import (
 func answeringWith(lines ...string) *fake {
 	return &fake{on: echoing(func(m message) {
 		for _, line := range lines {
-			m.send(strings.Replace(line, "ID", m.Get("id").Raw, 1))
+			m.send(strings.ReplaceAll(line, "ID", m.Get("id").Raw))
 		}
 	})}
 }
@@ -47,6 +47,57 @@ func TestRepairsAreNoted(t *testing.T) {
 		contains(t, fmt.Sprint(reply.Repairs), want)
 		contains(t, fmt.Sprint(frame.Repairs), want)
 		c.awaitLog(t, "patchbay", want)
+	}
+}
+
+func TestAnswerThatSharesItsLine(t *testing.T) {
+	const answer = `{"jsonrpc":"2.0","id":ID,"result":{"n":1}}`
+	for _, line := range []string{
+		"Loading... " + answer, "\x1b[0m" + answer, answer + " done", `{"level":30}` + answer, `{"jsonrpc":"2.0","method":"notifications/message"}` + answer,
+	} {
+		f := answeringWith(line)
+		c := dial(t, f.serve(t, model.TransportStdio))
+		reply, err := c.call(t.Context(), `{}`)
+		must(t, err)
+		equal(t, fmt.Sprint(string(reply.Raw), len(reply.Repairs)), `{"n":1}1`)
+		c.mustEcho(t)
+		equal(t, f.count(methodCancelled), 0)
+	}
+}
+
+func TestBannerWithNoLineEnd(t *testing.T) {
+	f := &fake{on: handlers{methodInitialize: func(m message) {
+		m.send(`Ready{"jsonrpc":"2.0","id":` + m.Get("id").Raw + `,"result":{"protocolVersion":"2025-06-18"}}`)
+	}}}
+	c := dial(t, f.serve(t, model.TransportStdio))
+	c.awaitLog(t, "stdout", "Ready")
+	c.mustEcho(t)
+}
+
+func TestMessagesThatALogQuotesAreNotTaken(t *testing.T) {
+	f := answeringWith(`got {"jsonrpc":"2.0","id":ID,"method":"tools/call"}
+upstream: {"jsonrpc":"2.0","id":ID,"result":"0x1"}
+upstream: {"jsonrpc":"2.0","id":ID,"result":{"n":0}}
+{"jsonrpc":"2.0","id":ID,"result":{"n":1}}`)
+	c := dial(t, f.serve(t, model.TransportStdio))
+	reply, err := c.call(t.Context(), `{}`)
+	must(t, err)
+	equal(t, string(reply.Raw), `{"n":1}`)
+	c.mustEcho(t)
+	equal(t, f.count(""), 0)
+}
+
+func TestErrorShowsWhatItsDataAdds(t *testing.T) {
+	for refusal, want := range map[string]string{
+		`{"code":1,"message":"Internal error","data":{"why": "no table"}}`: `Internal error {"why":"no table"}`,
+		`{"code":1,"message":"Refused","data":"` + secret + `"}`:           `Refused "[patchbay:masked]"`,
+		`{"code":1,"message":"No row 7","data":"row 7"}`:                   "No row 7",
+		`{"code":1,"message":"No","data":{}}`:                              "No",
+		`"bare"`:                                                           "bare",
+	} {
+		_, err := dial(t, answeringWith(`{"jsonrpc":"2.0","id":ID,"error":`+refusal+`}`).serve(t, model.TransportWebSocket)).call(t.Context(), `{}`)
+		_, said, _ := strings.Cut(fmt.Sprint(err), ": ")
+		equal(t, said, want)
 	}
 }
 
@@ -163,6 +214,7 @@ func FuzzReceived(f *testing.F) {
 	for _, seed := range []string{
 		`{"jsonrpc":"2.0","id":1,"result":{"tools":[{"name":"a","inputSchema":{"properties":{"r":{"x-mcp-header":"R"}}}}]}}`,
 		`{"jsonrpc":"2.0","id":null,"error":"x"}`, `[{"jsonrpc":"2.0","method":"notifications/progress"},7,]`, "\ufeff{", `[{]`, `{"id":"","result":1}`,
+		`up {"jsonrpc":"2.0","id":1,"result":{}}{"`,
 	} {
 		f.Add([]byte(seed), false)
 		f.Add([]byte(seed), true)

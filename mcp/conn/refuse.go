@@ -77,9 +77,9 @@ func (s *session) victims(a arrival) (victims []*exchange) {
 	if a.Method != nil || !bytes.HasPrefix(a.data, []byte("{")) {
 		return nil
 	}
-	id, named := number(a.ID)
+	id := a.ID.Int()
 	for _, x := range s.ledger.awaited() {
-		if named && x.id == id || !named && (x == a.carrier || a.carrier == nil && x.call != nil) {
+		if x.id == id || id == 0 && (x == a.carrier || a.carrier == nil && x.call != nil) {
 			victims = append(victims, x)
 		}
 	}

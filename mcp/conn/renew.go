@@ -36,7 +36,7 @@ func (c *Conn) replace(expired *session) {
 	// Requests still under way must get their own refusals, to be repeated.
 	expired.ledger.whenIdle(func() { expired.cancel(transport.ErrSessionExpired) })
 	c.announceAll()
-	go c.watchAgain()
+	c.config.Renewed()
 }
 
 // announceAll reports every list as changed, after a time in which a change would have been missed.

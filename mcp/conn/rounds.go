@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
 	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -75,7 +74,7 @@ func begun(err error, earlier bool) error {
 // wanted is what a result says of its being final.
 type wanted struct {
 	kind            string
-	requests, state gjson.Result
+	requests, state jsonview.Value
 }
 
 func wantedBy(result json.RawMessage) wanted {
@@ -87,9 +86,9 @@ func wantedBy(result json.RawMessage) wanted {
 				w.kind = value.Text()
 			}
 		case "inputRequests":
-			w.requests = gjson.ParseBytes(value)
+			w.requests = value
 		case "requestState":
-			w.state = gjson.ParseBytes(value)
+			w.state = value
 		}
 	}
 	return w
@@ -97,22 +96,16 @@ func wantedBy(result json.RawMessage) wanted {
 
 // gather answers the requests of an interim result, one at a time and in the server's order.
 func (k *call) gather(w wanted, round int) (given inputs, err error) {
-	given = inputs{responses: mcp.InputResponseMap{}, state: w.state.Str}
-	w.requests.ForEach(func(key, request gjson.Result) bool {
+	given = inputs{responses: mcp.InputResponseMap{}, state: w.state.Text()}
+	for key, request := range w.requests.Members() {
 		if len(given.responses) == MaxServerRequests {
 			err = fmt.Errorf("there are more than %d requests", MaxServerRequests)
-			return false
+			break
 		}
-		method, params := request.Get("method").Str, request.Get("params")
-		var response mcp.InputResponse
-		response, err = k.conn.supply(k.ctx, audience{k}, method, params)
-		// No notification ends a flow here. The server learns of it from the next round.
-		if answer, ok := response.(*elicited); ok && err == nil && answer.Action == actionAccept && isURLMode(params) && !k.awaitFlow(params) {
-			answer.Action = actionCancel
+		if given.responses[key], err = k.supplyInput(request.Get("method").Text(), request.Get("params")); err != nil {
+			break
 		}
-		given.responses[key.String()] = response
-		return err == nil
-	})
+	}
 	if len(given.responses) == 0 {
 		pause(k.ctx, time.Duration(round-1)*busyPause)
 	}
@@ -123,4 +116,13 @@ func (k *call) gather(w wanted, round int) (given inputs, err error) {
 		return given, fmt.Errorf("the server needs input that it did not get: %w", err)
 	}
 	return given, nil
+}
+
+func (k *call) supplyInput(method string, params jsonview.Value) (mcp.InputResponse, error) {
+	response, err := k.conn.supply(k.ctx, audience{k}, method, params)
+	// No notification ends a flow here. The server learns of it from the next round.
+	if answer, ok := response.(*elicited); ok && err == nil && answer.Action == actionAccept && isURLMode(params) && !k.awaitFlow(params) {
+		answer.Action = actionCancel
+	}
+	return response, err
 }

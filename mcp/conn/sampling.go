@@ -2,14 +2,14 @@ package conn
 
 import (
 	"context"
-	"encoding/base64"
-	"fmt"
-	"strings"
+	"encoding/json"
+	"math"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/content"
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -19,20 +19,22 @@ const codeRefused = -1
 // sample has the conversation answer a server's request for a completion.
 //
 //nolint:staticcheck // sampling is deprecated in the protocol, and servers still use it
-func (c *Conn) sample(ctx context.Context, audience audience, params gjson.Result) (*mcp.CreateMessageResult, error) {
+func (c *Conn) sample(ctx context.Context, audience audience, params jsonview.Value) (*mcp.CreateMessageResult, error) {
 	origin := audience.origin()
 	switch {
-	case len(params.Get("messages").Array()) == 0:
+	case len(params.Get("messages").List()) == 0:
 		return nil, invalidParams("the request has no messages")
-	case len(params.Get("tools").Array()) > 0:
+	case len(params.Get("tools").List()) > 0:
 		return nil, invalidParams("patchbay does not offer tools in sampling")
 	case origin.Caller == nil:
 		c.warn("sampling_refused", "asked for a completion and was refused, as it asked "+audience.absence())
 		return nil, &jsonrpc.Error{Code: codeRefused, Message: "there is nobody to allow the sampling request"}
 	}
-	request := model.Sampling{System: c.config.Masker.String(params.Get("systemPrompt").Str), MaxTokens: int(max(0, params.Get("maxTokens").Int()))}
-	for _, message := range params.Get("messages").Array() {
-		request.Messages = append(request.Messages, c.samplingMessage(message, origin.Artifacts))
+	// The messages have the shape of a prompt's. The model could not read an artifact, so no text becomes one.
+	renderer := content.Renderer{Server: c.name(), Subject: "sampling", Masker: c.config.Masker, Artifacts: origin.Artifacts, InlineChars: math.MaxInt}
+	request := model.Sampling{
+		System: c.config.Masker.String(params.Get("systemPrompt").Text()), MaxTokens: int(max(0, min(params.Get("maxTokens").Float(), math.MaxInt32))),
+		Messages: renderer.Prompt(json.RawMessage(params)).Messages,
 	}
 	ctx, done := audience.attend(ctx)
 	defer done()
@@ -48,38 +50,4 @@ func (c *Conn) sample(ctx context.Context, audience audience, params gjson.Resul
 		result.StopReason = "refusal"
 	}
 	return result, nil
-}
-
-// samplingMessage accounts for every block: text as it is, an image as an artifact, and the rest by name.
-func (c *Conn) samplingMessage(raw gjson.Result, artifacts model.Artifacts) *model.Message {
-	message := &model.Message{Role: model.RoleUser}
-	if raw.Get("role").Str == "assistant" {
-		message.Role = model.RoleAssistant
-	}
-	var parts []string
-	for _, block := range raw.Get("content").Array() {
-		kind := block.Get("type").Str
-		if block.Type == gjson.String || kind == "text" {
-			parts = append(parts, block.Str+block.Get("text").Str)
-		} else if image, ok := c.saveImage(block, artifacts); ok {
-			message.Images = append(message.Images, image)
-			parts = append(parts, fmt.Sprintf("[image %s, %s, %d bytes]", image.ID, image.MIMEType, image.Size))
-		} else {
-			parts = append(parts, fmt.Sprintf("[a block of type %.40q was left out]", kind))
-		}
-	}
-	message.Text = c.config.Masker.String(strings.Join(parts, "\n\n"))
-	return message
-}
-
-func (c *Conn) saveImage(block gjson.Result, artifacts model.Artifacts) (model.Artifact, bool) {
-	if block.Get("type").Str != "image" || artifacts == nil {
-		return model.Artifact{}, false
-	}
-	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(block.Get("data").Str, "="))
-	if err != nil {
-		return model.Artifact{}, false
-	}
-	image, err := artifacts.Save(c.name(), "sampling", block.Get("mimeType").Str, data)
-	return image, err == nil
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -65,7 +65,7 @@ func (s *session) takeRequest(a arrival) {
 	if s.admit() {
 		request.seq = s.conn.tap.Record(a.frame, a.data)
 	}
-	id, err := jsonrpc.MakeID(gjson.ParseBytes(a.ID).Value())
+	id, err := idOf(a.ID)
 	if err != nil || s.asked.open.Load() >= MaxServerRequests {
 		s.asked.overflow.Do(func() {
 			s.conn.warn("requests_dropped", fmt.Sprintf(
@@ -81,14 +81,22 @@ func (s *session) takeRequest(a arrival) {
 		defer s.asked.open.Add(-1)
 		defer s.asked.byID.CompareAndDelete(string(a.ID), request)
 		defer request.cancel(nil)
-		response := s.respond(ctx, audience, request.method, gjson.ParseBytes(a.Params))
+		response := s.respond(ctx, audience, request.method, a.Params)
 		if response.ID = id; ctx.Err() == nil {
 			_ = s.wire.Write(context.WithValue(ctx, serverRequestKey{}, request), response) // Sending logs a failure
 		}
 	}()
 }
 
-func (s *session) respond(ctx context.Context, audience audience, method string, params gjson.Result) *jsonrpc.Response {
+func idOf(id jsonview.Value) (jsonrpc.ID, error) {
+	var decoded any
+	if err := json.Unmarshal(id, &decoded); err != nil {
+		return jsonrpc.ID{}, err
+	}
+	return jsonrpc.MakeID(decoded)
+}
+
+func (s *session) respond(ctx context.Context, audience audience, method string, params jsonview.Value) *jsonrpc.Response {
 	if method == "ping" {
 		return &jsonrpc.Response{Result: emptyObject()}
 	}
@@ -102,7 +110,7 @@ func (s *session) respond(ctx context.Context, audience audience, method string,
 }
 
 // supply answers what a server may ask, as a request of its own or inside a result.
-func (c *Conn) supply(ctx context.Context, audience audience, method string, params gjson.Result) (mcp.InputResponse, error) {
+func (c *Conn) supply(ctx context.Context, audience audience, method string, params jsonview.Value) (mcp.InputResponse, error) {
 	switch method {
 	case "roots/list":
 		return c.roots(), nil

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 )
@@ -19,13 +19,13 @@ const methodListen = "subscriptions/listen"
 // subscriptions holds the subscriptions/listen requests of a 2026-07-28 session.
 // The SDK's own would neither report a refusal nor reopen a stream that drops.
 type subscriptions struct {
-	acknowledgers sync.Map // *exchange to func(granted gjson.Result)
+	acknowledgers sync.Map // *exchange to func(granted jsonview.Value)
 	resources     sync.Map // URI to context.CancelFunc
 }
 
-func (s *subscriptions) acknowledge(x *exchange, granted gjson.Result) {
+func (s *subscriptions) acknowledge(x *exchange, granted jsonview.Value) {
 	if found, ok := s.acknowledgers.LoadAndDelete(x); ok {
-		found.(func(gjson.Result))(granted)
+		found.(func(jsonview.Value))(granted)
 	}
 }
 
@@ -40,7 +40,7 @@ func (s *session) followLists() {
 		return
 	}
 	go func() {
-		err := s.listen(s.ctx, filter, func(_ gjson.Result, again bool) {
+		err := s.listen(s.ctx, filter, func(_ jsonview.Value, again bool) {
 			if again {
 				s.conn.announceAll()
 			}
@@ -65,8 +65,8 @@ func (s *session) followResource(ctx context.Context, uri string, on bool) error
 	defer opened(nil)
 	granted := errors.New("granted")
 	go func() {
-		opened(s.listen(listening, mcp.NotificationSubscriptions{ResourceSubscriptions: []string{uri}}, func(filter gjson.Result, _ bool) {
-			if len(filter.Get("resourceSubscriptions").Array()) == 0 {
+		opened(s.listen(listening, mcp.NotificationSubscriptions{ResourceSubscriptions: []string{uri}}, func(filter jsonview.Value, _ bool) {
+			if len(filter.Get("resourceSubscriptions").List()) == 0 {
 				opened(errors.New("the server does not report changes of this resource; read it again instead"))
 			}
 			opened(granted)
@@ -81,12 +81,12 @@ func (s *session) followResource(ctx context.Context, uri string, on bool) error
 }
 
 // listen keeps one subscription open until ctx ends or the server refuses it.
-func (s *session) listen(ctx context.Context, filter mcp.NotificationSubscriptions, acknowledged func(granted gjson.Result, again bool)) error {
+func (s *session) listen(ctx context.Context, filter mcp.NotificationSubscriptions, acknowledged func(granted jsonview.Value, again bool)) error {
 	params, _ := json.Marshal(mcp.SubscriptionsListenParams{Notifications: &filter}) // plain data always encodes
 	var backoff transport.Backoff
 	for attempt := 0; ; attempt++ {
 		_, err := s.exchange(ctx, nil, func(ctx context.Context, x *exchange) error {
-			s.subscriptions.acknowledgers.Store(x, func(granted gjson.Result) { acknowledged(granted, attempt > 0) })
+			s.subscriptions.acknowledgers.Store(x, func(granted jsonview.Value) { acknowledged(granted, attempt > 0) })
 			defer s.subscriptions.acknowledgers.Delete(x)
 			return s.post(ctx, x, methodListen, s.withMeta(params, x.token))
 		})

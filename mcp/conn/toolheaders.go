@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 
+	"github.com/patchbay-mcp/patchbay/mcp/jsonview"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
 
@@ -16,12 +16,12 @@ import (
 const headerKeyword = "x-mcp-header"
 
 // headerTool returns the name and schema of a tool that has such arguments.
-func headerTool(item json.RawMessage) (name string, input gjson.Result, ok bool) {
+func headerTool(item json.RawMessage) (name string, input jsonview.Value, ok bool) {
 	if !bytes.Contains(item, []byte(headerKeyword)) {
 		return "", input, false
 	}
-	tool := gjson.ParseBytes(item)
-	return tool.Get("name").Str, tool.Get("inputSchema"), true
+	tool := jsonview.Of(item)
+	return tool.Get("name").Text(), tool.Get("inputSchema"), true
 }
 
 // toolsStub keeps what the SDK needs of a tools/list result in order to make
@@ -42,33 +42,44 @@ func toolsStub(result []byte) json.RawMessage {
 
 // headerProperties prunes a schema to the marked properties that a chain of
 // "properties" reaches, and counts them. The SDK finds none in a schema in which any "type" is a list.
-func headerProperties(node gjson.Result) (pruned json.RawMessage, marks int) {
+func headerProperties(node jsonview.Value) (pruned json.RawMessage, marks int) {
 	var kept, properties schema.Members
-	if mark := node.Get(headerKeyword); mark.Exists() {
-		kind := node.Get(`type.#(!="null")`).Str + node.Get("type").Str
-		kept, marks = schema.Members{{Name: "type", Value: schema.Quote(kind)}, {Name: headerKeyword, Value: schema.Quote(mark.Str)}}, 1
-	}
-	node.Get("properties").ForEach(func(name, property gjson.Result) bool {
-		if child, count := headerProperties(property); count > 0 {
-			properties, marks = append(properties, schema.Member{Name: name.Str, Value: child}), marks+count
+	if mark := node.Get(headerKeyword); mark != nil {
+		if !mark.IsString() {
+			mark = nil // an empty name, which the SDK refuses
 		}
-		return true
-	})
+		kept, marks = schema.Members{{Name: "type", Value: schema.Quote(mainType(node))}, {Name: headerKeyword, Value: schema.Quote(mark.Text())}}, 1
+	}
+	for name, property := range node.Get("properties").Members() {
+		if child, count := headerProperties(property); count > 0 {
+			properties, marks = append(properties, schema.Member{Name: name, Value: child}), marks+count
+		}
+	}
 	return append(kept, schema.Member{Name: "properties", Value: properties.JSON()}).JSON(), marks
 }
 
+// mainType is a schema's type, or the first of its types that is not null.
+func mainType(node jsonview.Value) string {
+	for kind := range node.Get("type").Items() {
+		if kind.Text() != "null" {
+			return kind.Text()
+		}
+	}
+	return node.Get("type").Text()
+}
+
 // countMarks counts the marks anywhere in a schema.
-func countMarks(node gjson.Result) (marks int) {
-	if node.Type == gjson.JSON {
-		node.ForEach(func(name, value gjson.Result) bool {
-			switch {
-			case name.Str == headerKeyword && value.Type == gjson.String:
-				marks++
-			case !slices.Contains([]string{"default", "const", "enum", "examples"}, name.Str) || value.Get("type").Exists():
-				marks += countMarks(value)
-			}
-			return true
-		})
+func countMarks(node jsonview.Value) (marks int) {
+	for item := range node.Items() {
+		marks += countMarks(item)
+	}
+	for name, value := range node.Members() {
+		switch {
+		case name == headerKeyword && value.IsString():
+			marks++
+		case !slices.Contains([]string{"default", "const", "enum", "examples"}, name) || value.Get("type") != nil:
+			marks += countMarks(value)
+		}
 	}
 	return marks
 }

@@ -3,7 +3,6 @@
 package headers
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -12,8 +11,8 @@ import (
 	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
-// Wrap adds the entry's headers to requests for its origin, and refuses a
-// redirect to any other. The helper runs before the first request and again
+// Wrap adds the entry's headers to requests for its origin, and to no
+// other. The helper runs before the first request and again
 // after a 401. Its headers win over static ones; a header that the request
 // already has wins over both.
 func Wrap(launch model.Launch, masker *safe.Masker, base http.RoundTripper) http.RoundTripper {
@@ -39,11 +38,8 @@ type adder struct {
 }
 
 func (a *adder) RoundTrip(request *http.Request) (*http.Response, error) {
-	own := SameOrigin(request.URL, a.home)
 	switch {
-	case !own && request.Response != nil:
-		return Refuse(request, fmt.Errorf("the server redirects to another origin, %s; if you trust that address, make it the entry's url", Public(request.URL)))
-	case !own, a.helper == nil && len(a.static) == 0:
+	case !SameOrigin(request.URL, a.home), a.helper == nil && len(a.static) == 0:
 		return a.base.RoundTrip(request)
 	case a.helper == nil:
 		return a.send(request, nil)

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -50,9 +49,8 @@ func TestHeadersReachTheirOwnOriginAlone(t *testing.T) {
 	}
 }
 
-func TestRedirectsStayOnTheOrigin(t *testing.T) {
-	var visits atomic.Int32
-	other := serve(t, func(http.ResponseWriter, *http.Request) { visits.Add(1) })
+func TestHeadersFollowARedirectOnlyAtHome(t *testing.T) {
+	other := serve(t, echoHeaders)
 	home := serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if target := map[string]string{"/near": "/mcp/", "/far": other + "/mcp"}[r.URL.Path]; target != "" {
 			http.Redirect(w, r, target, http.StatusTemporaryRedirect)
@@ -64,8 +62,23 @@ func TestRedirectsStayOnTheOrigin(t *testing.T) {
 	if _, seen, err := post(transport, home+"/near"); err != nil || !strings.Contains(seen, "X-Api-Key: key") {
 		t.Errorf("after a redirect at home the server saw %q, %v", seen, err)
 	}
-	if _, _, err := post(transport, home+"/far"); err == nil || !strings.Contains(err.Error(), "another origin, "+other) || visits.Load() != 0 {
-		t.Errorf("%d visits to the other origin, and the error %v", visits.Load(), err)
+	if _, seen, err := post(transport, home+"/far"); err != nil || seen == "" || strings.Contains(seen, "key") {
+		t.Errorf("after a redirect the other origin saw %q, %v", seen, err)
+	}
+}
+
+func TestRehome(t *testing.T) {
+	for _, c := range [][3]string{
+		{"https://a.example:8443/sse", "http://a.example/m?s=1", "https://a.example:8443/m?s=1"},
+		{"http://127.0.0.1:80/sse", "http://localhost/m", "http://127.0.0.1:80/m"},
+		{"http://localhost:81/sse", "http://0.0.0.0:81/m", "http://localhost:81/m"},
+		{"http://localhost:81/sse", "http://localhost:82/m", "http://localhost:82/m"},
+		{"https://a.example/sse", "http://b.example/m", "http://b.example/m"},
+		{"http://a.example/sse", "http://localhost/m", "http://localhost/m"},
+	} {
+		if got := Rehome(ParseWeb(c[1]), ParseWeb(c[0])).String(); got != c[2] {
+			t.Errorf("%s from %s became %s, want %s", c[1], c[0], got, c[2])
+		}
 	}
 }
 

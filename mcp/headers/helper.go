@@ -5,19 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/model/schema"
+	"github.com/patchbay-mcp/patchbay/store/config/credential"
 )
 
 // pipeGrace is how long a child that the helper left behind may hold its output open.
 const pipeGrace = 500 * time.Millisecond
+
+// ErrHelper marks the failure of a headersHelper.
+var ErrHelper = errors.New("headersHelper")
 
 // helper runs an entry's headersHelper. No error of it quotes what the program
 // printed, on either stream.
@@ -45,11 +51,11 @@ func (h *helper) output(ctx context.Context, stale *printed) (*printed, error) {
 	}
 	text, err := h.run(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("headersHelper %w", err)
+		return nil, fmt.Errorf("%w %w", ErrHelper, err)
 	}
 	headers, err := parseHeaders(text)
 	if err != nil {
-		return nil, fmt.Errorf(`headersHelper %w; it must print one JSON object of strings, such as {"Authorization": "Bearer …"}`, err)
+		return nil, fmt.Errorf(`%w %w; it must print one JSON object of strings, such as {"Authorization": "Bearer …"}`, ErrHelper, err)
 	}
 	h.masker.Add(credentials(headers)...)
 	h.last = &printed{headers}
@@ -63,19 +69,18 @@ func (h *helper) run(ctx context.Context) ([]byte, error) {
 	} else if len(words) == 0 {
 		return nil, errors.New("is blank; name a program, or remove it")
 	}
+	command, err := child.Command(h.launch, words[0], words[1:]...)
+	if err != nil {
+		return nil, cannotStart(words[0])
+	}
 	limited, stop := context.WithTimeout(ctx, model.HelperTimeout)
 	defer stop()
 	stdout := &cappedOutput{overflow: stop}
-	command := exec.CommandContext(limited, words[0], words[1:]...)
-	command.Dir, command.Stdout, command.WaitDelay = h.launch.Expanded.Cwd, stdout, pipeGrace
-	command.Env = slices.Concat(h.launch.Environ, []string{
-		"PATCHBAY_SERVER_NAME=" + h.launch.ID.Name, "PATCHBAY_SERVER_URL=" + h.launch.Expanded.URL,
-	})
-	cancelAsGroup(command)
-	if err := command.Start(); err != nil {
-		return nil, fmt.Errorf("cannot start: %w; it runs without a shell, so name a program or an executable script", err)
-	}
-	switch err := command.Wait(); {
+	command.Stdout, command.WaitDelay = stdout, pipeGrace
+	command.Env = append(command.Env, "PATCHBAY_SERVER_NAME="+h.launch.ID.Name, "PATCHBAY_SERVER_URL="+h.launch.Expanded.URL)
+	switch err := child.Run(limited, command); {
+	case command.Process == nil:
+		return nil, cannotStart(words[0])
 	case stdout.overflowed:
 		return nil, fmt.Errorf("printed more than %d KiB; make it print the headers alone", model.MaxHelperBytes>>10)
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -87,6 +92,10 @@ func (h *helper) run(ctx context.Context) ([]byte, error) {
 	default:
 		return nil, fmt.Errorf("failed with %w; its output may be secret, so run it yourself to see why", err)
 	}
+}
+
+func cannotStart(program string) error {
+	return fmt.Errorf("cannot start %q; it runs without a shell, so name a program or an executable script with a #! line", program)
 }
 
 // cappedOutput collects up to [model.MaxHelperBytes].
@@ -127,18 +136,15 @@ func outsideToken(r rune) bool {
 	return r <= ' ' || r > '~' || strings.ContainsRune(`"(),/:;<=>?@[\]{}`, r)
 }
 
-// credentials lists each value, and the parts of it that a server may echo alone.
+// credentials tells them from ordinary values, such as a region, as in an entry's
+// own headers. A helper is there to supply one, so if none is recognised, any value may be it.
 func credentials(headers map[string]string) []string {
 	var found []string
 	for name, value := range headers {
-		_, afterScheme, _ := strings.Cut(value, " ")
-		found = append(found, value, afterScheme)
-		if strings.EqualFold(name, "Cookie") {
-			for cookie := range strings.SplitSeq(value, ";") {
-				_, content, _ := strings.Cut(cookie, "=")
-				found = append(found, content)
-			}
-		}
+		found = append(found, credential.Place{Kind: credential.Header, Name: name}.Values(value)...)
+	}
+	if found == nil {
+		return slices.Collect(maps.Values(headers))
 	}
 	return found
 }

@@ -136,3 +136,19 @@ func TestHelperThatHangsEndsWithItsChildren(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestOnlyAHelpersCredentialsAreMasked(t *testing.T) {
+	address := serve(t, echoHeaders)
+	const echo = "the-helpers-own-secret ap-southeast-2 application/vnd.api+json"
+	for _, printed := range []string{
+		`{"Authorization": "Bearer the-helpers-own-secret", "X-Region": "ap-southeast-2", "Accept": "application/vnd.api+json"}`,
+		`{"Cookie": "region=eu; session=the-helpers-own-secret"}`,
+		`{"X-Unheard-Of": "the-helpers-own-secret"}`,
+	} {
+		masker := &safe.Masker{}
+		_, _, err := post(Wrap(scripted(t, address, "echo '"+printed+"'"), masker, http.DefaultTransport), address)
+		if got := masker.String(echo); err != nil || got != safe.Mask+" ap-southeast-2 application/vnd.api+json" {
+			t.Errorf("after %s an echo shows %q, %v", printed, got, err)
+		}
+	}
+}

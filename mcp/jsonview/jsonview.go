@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
 )
 
 // Value is one JSON value as written, with no white space around it. Nil is a
@@ -18,6 +19,12 @@ type Value []byte
 
 // Of views a JSON text.
 func Of(text []byte) Value { return bytes.TrimSpace(text) }
+
+// First views the value that text begins with, whatever follows it.
+func First(text []byte) Value {
+	value, _ := next(text)
+	return value
+}
 
 // IsObject reports whether v is an object.
 func (v Value) IsObject() bool { return len(v) > 0 && v[0] == '{' }
@@ -88,15 +95,21 @@ func (v Value) Fields() map[string]Value {
 	return fields
 }
 
-// Get returns the first member of that name, or nil.
-func (v Value) Get(name string) Value {
-	for found, value := range v.Members() {
-		if found == name {
-			return value
+// Get follows a path of member names, each time to the first of that name. It is nil where there is none.
+func (v Value) Get(path ...string) Value {
+	if len(path) == 0 {
+		return v
+	}
+	for name, value := range v.Members() {
+		if name == path[0] {
+			return value.Get(path[1:]...)
 		}
 	}
 	return nil
 }
+
+// List returns the items of an array, and nil for any other value.
+func (v Value) List() []Value { return slices.Collect(v.Items()) }
 
 // Depth counts the levels of objects and arrays in v. It is 0 for any other value.
 func (v Value) Depth() int {

@@ -88,3 +88,14 @@ func TestDepth(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersAndPaths(t *testing.T) {
+	value := jsonview.Of([]byte(`{"a":{"whole":7.0,"quoted":"7","part":1.5,"huge":1e999,"word":"NaN","vast":1e30}}`))
+	for name, want := range map[string][2]float64{
+		"whole": {7, 7}, "quoted": {7, 7}, "part": {1.5, 0}, "huge": {}, "word": {}, "vast": {1e30, 0}, "absent": {},
+	} {
+		if got := value.Get("a", name); got.Float() != want[0] || float64(got.Int()) != want[1] {
+			t.Errorf("%s gave %v and %v, want %v", name, got.Float(), got.Int(), want)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package jsonview
 import (
 	"bytes"
 	"encoding/hex"
+	"math"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -33,6 +35,23 @@ func (v Value) Bytes() []byte {
 		r, size := unescape(rest[i:])
 		text, rest = utf8.AppendRune(append(text, rest[:i]...), r), rest[i+size:]
 	}
+}
+
+// Float reads a number, also one inside a string. It is 0 for anything else, and for one that is not finite.
+func (v Value) Float() float64 {
+	number, err := strconv.ParseFloat(v.Text(), 64)
+	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+		return 0
+	}
+	return number
+}
+
+// Int is [Value.Float] for a whole number, and 0 for any other.
+func (v Value) Int() int64 {
+	if number := v.Float(); number == float64(int64(number)) {
+		return int64(number)
+	}
+	return 0
 }
 
 const unitLength = len(`\u0000`)

@@ -112,7 +112,7 @@ func (c *schemaCheck) walk(path string, value jsonview.Value, depth int) {
 			if !member.IsArray() {
 				c.walk(below, member, depth+1)
 			}
-			for i, child := range slices.Collect(member.Items()) {
+			for i, child := range member.List() {
 				c.walk(fmt.Sprintf("%s[%d]", below, i), child, depth+1)
 			}
 		}
@@ -120,7 +120,7 @@ func (c *schemaCheck) walk(path string, value jsonview.Value, depth int) {
 }
 
 func (c *schemaCheck) checkTypes(path string, node map[string]jsonview.Value) {
-	types := slices.Collect(node["type"].Items())
+	types := node["type"].List()
 	if node["type"] != nil && !node["type"].IsArray() {
 		types = append(types, node["type"])
 	}

@@ -70,3 +70,13 @@ func FuzzItems(f *testing.F) {
 		}
 	})
 }
+
+func TestToolTitle(t *testing.T) {
+	for item, want := range map[string]string{
+		`{"name":"a","title":"Own","annotations":{"title":"Older"}}`: "Own", `{"name":"a","annotations":{"title":"Older"}}`: "Older",
+	} {
+		if offer, _ := read(item); offer.Tools[0].Title != want {
+			t.Errorf("%s has the title %q", item, offer.Tools[0].Title)
+		}
+	}
+}

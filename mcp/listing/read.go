@@ -95,10 +95,11 @@ func (it item) object(name string) json.RawMessage {
 func (r *Reader) Tools(items []json.RawMessage) []trust.Tool {
 	return each(r, "tool", "name", items, func(it item) trust.Tool {
 		tool := trust.Tool{
-			Name: it.key, Title: it.text("title"), Description: it.text("description"),
+			Name: it.key, Description: it.text("description"),
 			InputSchema: it.object("inputSchema"), OutputSchema: it.object("outputSchema"), Annotations: it.object("annotations"),
 			NeedsTasks: it.fields["execution"].Get("taskSupport").Text() == "required",
 		}
+		tool.Title = cmp.Or(it.text("title"), jsonview.Value(tool.Annotations).Get("title").Text())
 		if it.fields["inputSchema"] == nil {
 			it.repaired("has no inputSchema, and takes any arguments", `send at least {"type": "object"}`)
 		}

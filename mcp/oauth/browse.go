@@ -3,7 +3,6 @@ package oauth
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/pkg/browser"
 
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
@@ -26,7 +26,7 @@ var silenceOpener = sync.OnceFunc(func() { browser.Stdout, browser.Stderr = nil,
 // Browse opens an http or https address with $BROWSER, else with the system's
 // browser. It prints nothing, and does not wait for the browser to end.
 func Browse(env model.Environment, address string) error {
-	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+	if headers.ParseWeb(address) == nil {
 		return errors.New("only http and https addresses are opened")
 	}
 	if choice := env.Get("BROWSER"); choice != "" {

@@ -104,7 +104,12 @@ func TestCredentialsReachNoOtherOrigin(t *testing.T) {
 				return request.URL.Path == path
 			}
 		})
-		wantError(t, call(client, w.URL), "another origin")
+		// This client follows any redirect, so the layers beneath it must keep the credentials back.
+		if err := call(client, w.URL); path == "/token" {
+			wantError(t, err, "another origin")
+		} else if err != nil {
+			t.Error(err)
+		}
 	}
 	if leaks.Load() != 0 {
 		t.Errorf("%d requests took a credential elsewhere", leaks.Load())

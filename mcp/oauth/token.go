@@ -13,6 +13,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"github.com/patchbay-mcp/patchbay/mcp/headers"
 )
 
 const (
@@ -58,7 +60,7 @@ func (c *Client) requestToken(ctx context.Context, l login, grant url.Values) (l
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return login{}, c.grantError(l, refusal)
 	} else if err != nil {
-		return login{}, fmt.Errorf("get a token from %s: %w", l.TokenURL, withoutURL(err))
+		return login{}, fmt.Errorf("get a token from %s: %w", l.TokenURL, headers.WithoutURL(err))
 	}
 	c.config.Masker.Add(token.AccessToken, token.RefreshToken)
 	l.AccessToken, l.RefreshToken, l.RenewAt = token.AccessToken, token.RefreshToken, time.Time{}

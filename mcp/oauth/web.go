@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/netip"
-	"net/url"
-	"strings"
 
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -52,19 +48,14 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 // checkEndpoint refuses an address that a server must not send patchbay or the
 // browser to. Private addresses are fine: there, the certificate vouches.
 func (c *Client) checkEndpoint(address string) error {
-	endpoint, err := url.Parse(address)
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
+	endpoint := headers.ParseWeb(address)
+	if endpoint == nil {
 		return fmt.Errorf("the sign-in address %q is no web address; tell the server's operator", c.quote(address))
 	}
-	if endpoint.Scheme == "https" || c.config.Launch.Expanded.AllowInsecure || isLoopback(endpoint) && isLoopback(c.server) {
+	if endpoint.Scheme == "https" || c.config.Launch.Expanded.AllowInsecure || headers.IsLoopback(endpoint) && headers.IsLoopback(c.server) {
 		return nil
 	}
 	return fmt.Errorf("the sign-in address %s is not encrypted; if you trust the network, set allowInsecure in the entry", c.quote(headers.Public(endpoint)))
-}
-
-func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return err == nil && address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
 func (c *Client) do(request *http.Request) (*http.Response, error) {
@@ -74,17 +65,9 @@ func (c *Client) do(request *http.Request) (*http.Response, error) {
 	}
 	response, err := web.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("reach %s: %w", c.quote(headers.Public(request.URL)), withoutURL(err))
+		return nil, fmt.Errorf("reach %s: %w", c.quote(headers.Public(request.URL)), headers.WithoutURL(err))
 	}
 	return response, nil
-}
-
-// withoutURL drops the whole URL that an HTTP client puts in its errors.
-func withoutURL(err error) error {
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		return wrapper.Err
-	}
-	return err
 }
 
 // fetch makes a request for JSON. The tap has bounded the answer.

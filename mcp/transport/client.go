@@ -19,24 +19,8 @@ import (
 const (
 	sessionHeader = "Mcp-Session-Id"
 	eventStream   = "text/event-stream"
-	maxRedirects  = 5
 	maxErrorBody  = 64 << 10
 )
-
-// NewClient returns the HTTP client for one server. Base adds the credentials.
-// It follows a redirect only within the origin, and only if the method survives.
-func NewClient(base http.RoundTripper) *http.Client {
-	return &http.Client{Transport: base, CheckRedirect: checkRedirect}
-}
-
-func checkRedirect(next *http.Request, via []*http.Request) error {
-	first := via[0]
-	if len(via) > maxRedirects || next.Method != first.Method || !headers.SameOrigin(next.URL, first.URL) {
-		return http.ErrUseLastResponse
-	}
-	next.Header.Del("Referer") // its query may hold a key
-	return nil
-}
 
 func mediaType(response *http.Response) string {
 	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
@@ -59,9 +43,7 @@ func explainFailure(ctx context.Context, to *url.URL, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapper.Err // the wrapper spells out the whole URL
-	}
+	err = headers.WithoutURL(err)
 	unreachable := func(format string, args ...any) error {
 		return Mark(fmt.Errorf(format, args...), ErrUnreachable, ErrNotSent)
 	}
@@ -76,6 +58,10 @@ func explainFailure(ctx context.Context, to *url.URL, err error) error {
 	switch {
 	case notTLS || errors.Is(err, http.ErrSchemeMismatch):
 		return unreachable("TLS to %s failed, as it does not speak TLS; check the URL's scheme and port", to.Host)
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return fmt.Errorf("%s closed the connection before it had answered; look at the server's own log", to.Host)
+	case operation == nil && strings.Contains(err.Error(), "malformed HTTP"): // it has no type
+		return fmt.Errorf("%s does not speak HTTP (%v); check the URL's scheme and port", to.Host, err)
 	case operation == nil:
 		return err
 	case operation.Op == "remote error":
@@ -99,8 +85,11 @@ func (c Config) refusal(response *http.Response, body []byte) error {
 		said = " (" + text + ")"
 	}
 	answered := fmt.Sprintf("%s answered %d %s%s", headers.Public(request.URL), response.StatusCode, http.StatusText(response.StatusCode), said)
-	switch status := response.StatusCode; {
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+	status := response.StatusCode
+	switch turnedAway := status == http.StatusUnauthorized || status == http.StatusForbidden; {
+	case turnedAway && !c.isHome(request.URL):
+		return Mark(errors.New(answered+`, and no credential follows the redirect that led there; if that is the server, put it in "url"`), ErrNotSent)
+	case turnedAway:
 		return Mark(errors.New(answered+"; check the credentials in the entry"), ErrNotSent)
 	case status == http.StatusTooManyRequests || status >= 500:
 		return errors.New(answered + "; try again later, or look at the server's own log")

@@ -3,6 +3,8 @@ package transport
 import (
 	"errors"
 	"fmt"
+
+	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
 // What a caller may need to know of a failure. Test for them with [errors.Is].
@@ -27,6 +29,14 @@ func (m *marked) Unwrap() []error { return append([]error{m.error}, m.marks...) 
 
 // Mark returns an error that reads as err and also matches marks.
 func Mark(err error, marks ...error) error { return &marked{err, marks} }
+
+// Masked hides credentials in an error's text, and keeps what it matches.
+func Masked(masker *safe.Masker, err error) error {
+	if err != nil && masker.Holds([]byte(err.Error())) {
+		return Mark(errors.New(masker.String(err.Error())), err)
+	}
+	return err
+}
 
 // Size words a count of bytes that is a whole number of mebibytes.
 func Size(bytes int) string { return fmt.Sprintf("%d MiB", bytes>>20) }

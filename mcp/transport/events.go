@@ -29,7 +29,7 @@ type eventReader struct {
 }
 
 func newEventReader(body io.Reader, limit int) *eventReader {
-	return &eventReader{reader: bufio.NewReaderSize(body, 16<<10), limit: limit}
+	return &eventReader{reader: bufio.NewReaderSize(&lineFeeds{body: body}, 16<<10), limit: limit}
 }
 
 // next returns the next event. The last one needs no blank line after it.
@@ -74,4 +74,29 @@ func (e *event) add(line Packet, limit int) {
 	if len(e.Data) > limit {
 		e.Packet = oversize(e.Data)
 	}
+}
+
+// lineFeeds turns each of a stream's line ends, which may be CR, LF or both, into
+// one LF. A CR ends its line at once, as what follows it may be long in coming.
+type lineFeeds struct {
+	body    io.Reader
+	afterCR bool
+}
+
+func (l *lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.body.Read(p)
+	if !l.afterCR && bytes.IndexByte(p[:n], '\r') < 0 {
+		return n, err
+	}
+	kept := p[:0]
+	for _, c := range p[:n] {
+		switch {
+		case c == '\r':
+			kept = append(kept, '\n')
+		case c != '\n' || !l.afterCR:
+			kept = append(kept, c)
+		}
+		l.afterCR = c == '\r'
+	}
+	return len(kept), err
 }

@@ -73,16 +73,24 @@ func readEvents(stream io.Reader, limit int) (events []string, reader *eventRead
 
 func TestEvents(t *testing.T) {
 	for stream, want := range map[string]string{
-		"data: a\n\ndata:b\r\n\r\n":                     `["a" "b"]`,
-		"\ufeffdata: a\ndata:  b\n\n":                   `["a\n b"]`,
-		": note\n\n\nevent: ping\ndata: x\n\ndata: a":   `["a"]`,
-		"id: 1\ndata:\n\nevent: message\ndata: a:b\n\n": `["a:b"]`,
-		"data: 12345678\n\ndata:123456789\n\ndata: a\n": `["12345678" "oversize" "a"]`,
-		"data: 1234\ndata: 5678\ndata: 9\n\n":           `["oversize"]`,
+		"data: a\n\ndata:b\r\n\r\n":                      `["a" "b"]`,
+		"data: a\r\rdata: b\r\ndata: c\r\r\ndata: d\n\r": `["a" "b\nc" "d"]`,
+		"\ufeffdata: a\ndata:  b\n\n":                    `["a\n b"]`,
+		": note\n\n\nevent: ping\ndata: x\n\ndata: a":    `["a"]`,
+		"id: 1\ndata:\n\nevent: message\ndata: a:b\n\n":  `["a:b"]`,
+		"data: 12345678\n\ndata:123456789\n\ndata: a\n":  `["12345678" "oversize" "a"]`,
+		"data: 1234\ndata: 5678\ndata: 9\n\n":            `["oversize"]`,
 	} {
 		if got, _ := readEvents(strings.NewReader(stream), 8); fmt.Sprintf("%q", got) != want {
 			t.Errorf("%q gave %q, want %s", stream, got, want)
 		}
+	}
+}
+
+func TestEventEndsAtACarriageReturnWithoutWaitingForMore(t *testing.T) {
+	stream := io.MultiReader(strings.NewReader("data: a\r\r"), iotest.ErrReader(io.ErrUnexpectedEOF))
+	if events, _ := readEvents(stream, 8); len(events) != 1 {
+		t.Errorf("got %q", events)
 	}
 }
 
@@ -96,6 +104,7 @@ func TestBrokenStreamResumesAfterItsLastWholeEvent(t *testing.T) {
 
 func FuzzEvents(f *testing.F) {
 	f.Add("event: endpoint\ndata: /m\n\nid: 7\nretry: 1\ndata: {}\ndata\n\n: x")
+	f.Add("data: a\r\ndata: b\r\r\ndata: c\r")
 	f.Fuzz(func(t *testing.T, stream string) {
 		whole, _ := readEvents(strings.NewReader(stream), 16)
 		trickled, _ := readEvents(iotest.OneByteReader(strings.NewReader(stream)), 16)

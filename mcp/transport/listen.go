@@ -1,39 +1,12 @@
 package transport
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"time"
 
 	"github.com/patchbay-mcp/patchbay/model"
 )
-
-const (
-	firstPause   = 250 * time.Millisecond
-	longestPause = 30 * time.Second
-)
-
-// Backoff spaces out the attempts to keep a stream open. The zero value is ready to use.
-type Backoff struct {
-	pause time.Duration
-	woke  time.Time
-}
-
-// Wait pauses for at least so long, and longer each time that the stream has
-// not lasted. It reports false if ctx ended.
-func (b *Backoff) Wait(ctx context.Context, least time.Duration) bool {
-	if b.pause = min(2*b.pause, longestPause); time.Since(b.woke) > longestPause {
-		b.pause = firstPause
-	}
-	select {
-	case <-time.After(max(b.pause, least)):
-		b.woke = time.Now()
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
 
 // listen keeps the GET stream open, on which a server speaks unasked. The SDK
 // would hold up the handshake for it, and end the connection when it keeps dropping.

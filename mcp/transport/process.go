@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -29,6 +30,16 @@ type process struct {
 	exited  chan struct{}
 	drained chan struct{}
 	stop    func() // ends the process and its descendants, in the background
+}
+
+// commandFor prepares the process of a stdio server, confined if its entry says so.
+func commandFor(launch model.Launch) (*exec.Cmd, error) {
+	entry := launch.Expanded
+	command, err := child.Command(launch, entry.Command, entry.Args...)
+	if err == nil && entry.Sandbox != nil {
+		err = confine(command, *entry.Sandbox)
+	}
+	return command, err
 }
 
 func openProcess(config Config) (link, error) {
@@ -62,7 +73,7 @@ func openProcess(config Config) (link, error) {
 }
 
 // start uses pipes of its own, because those of exec.Cmd close at the exit, with output unread.
-func (p *process) start(watchdog *Watchdog) (end func(exited <-chan struct{}), err error) {
+func (p *process) start(watchdog *child.Watchdog) (end func(exited <-chan struct{}), err error) {
 	var stdin, stdout, stderr *os.File
 	var errs [3]error
 	stdin, p.stdin, errs[0] = os.Pipe()
@@ -73,7 +84,7 @@ func (p *process) start(watchdog *Watchdog) (end func(exited <-chan struct{}), e
 		return nil, err
 	}
 	p.command.Stdin, p.command.Stdout, p.command.Stderr = stdin, stdout, stderr
-	return watchdog.start(p.command)
+	return watchdog.Start(p.command)
 }
 
 func (p *process) wait() {

@@ -14,6 +14,7 @@ import (
 	"github.com/landlock-lsm/go-landlock/landlock"
 	kernel "github.com/landlock-lsm/go-landlock/landlock/syscall"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -47,7 +48,7 @@ func confine(command *exec.Cmd, sandbox model.Sandbox) error {
 			return model.FaultUsage.Errorf("the sandbox names %s, which does not exist; create it, or correct \"sandbox\"", path)
 		}
 	}
-	sandbox.Read = slices.Concat(sandbox.Read, software(command.Path, searchPath(command.Env)))
+	sandbox.Read = slices.Concat(sandbox.Read, software(command.Path, child.SearchPath(command.Env)))
 	sandbox.Write = slices.Concat(sandbox.Write, []string{"/dev/null", "/dev/zero", "/dev/full"})
 	rules, err := json.Marshal(sandbox)
 	command.Path = "/proc/self/exe" // which outlasts an upgrade of the file

@@ -11,6 +11,18 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
+func TestMain(m *testing.M) {
+	SandboxMain()
+	os.Exit(m.Run())
+}
+
+func shell(script string) model.Launch {
+	return model.Launch{
+		Expanded: model.Entry{Command: "sh", Args: []string{"-c", script}, Cwd: "/"},
+		Environ:  []string{"PATH=/usr/bin:/bin"},
+	}
+}
+
 // confined reports whether a script succeeds in a sandbox.
 func confined(t *testing.T, sandbox model.Sandbox, script string) bool {
 	t.Helper()

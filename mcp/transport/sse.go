@@ -60,6 +60,9 @@ func (s *legacySSE) connect(ctx context.Context, target *url.URL) error {
 
 func (s *legacySSE) setEndpoint(stream *url.URL, reference string) error {
 	endpoint, err := stream.Parse(reference)
+	if err == nil {
+		endpoint = headers.Rehome(endpoint, stream)
+	}
 	if err != nil || !headers.SameOrigin(endpoint, stream) {
 		return fmt.Errorf("the stream at %s wants its messages sent to another origin; put the server's own address in \"url\"", headers.Public(stream))
 	}
@@ -90,8 +93,8 @@ func (s *legacySSE) send(ctx context.Context, message []byte) error {
 		return err
 	}
 	if !succeeded(response) {
-		err = s.config.refused(response)
-		if response.StatusCode == http.StatusNotFound {
+		body := readRefusal(response)
+		if err = s.config.refusal(response, body); lostSession(response.StatusCode, body) {
 			err = Mark(err, ErrSessionExpired, ErrNotSent)
 		}
 		return err

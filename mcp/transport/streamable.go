@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
@@ -100,7 +101,7 @@ func (s *streamable) admit(body *filteredBody, inSession bool) error {
 	switch data := bytes.TrimSpace(packet.Data); {
 	case inSession && lostSession(response.StatusCode, data):
 		return Mark(s.refusal(response, data), ErrSessionExpired, ErrNotSent)
-	case succeeded(response) && mediaType(response) != "text/html":
+	case succeeded(response) && (mediaType(response) != "text/html" || bytes.HasPrefix(data, []byte("{"))):
 		// A word such as "Accepted" is no message, and nothing to report.
 		if bytes.ContainsAny(data[:min(len(data), 8)], "{[") {
 			body.pass(packet)
@@ -114,13 +115,19 @@ func (s *streamable) admit(body *filteredBody, inSession bool) error {
 	}
 }
 
-// lostSession knows the specification's 404, and the 400 that many servers give instead.
+// lostSession knows the specification's 404, and the 400 that many servers give
+// instead. A request refused so is repeated, so a server's answer to it must not pass for one.
 func lostSession(status int, body []byte) bool {
-	if !bytes.Contains(bytes.ToLower(body), []byte("session")) {
-		return status == http.StatusNotFound && !bytes.Contains(body, []byte("-32601"))
+	if status != http.StatusNotFound && status != http.StatusBadRequest {
+		return false
 	}
-	// A refusal of the session comes before the request is read, so it seldom has an id or a specific code.
-	return status == http.StatusNotFound || status == http.StatusBadRequest && !bytes.Contains(body, []byte("-32602"))
+	envelope, words := SplitEnvelope(body), bytes.ToLower(body)
+	code := envelope.Error.Get("code").Int()
+	if bytes.Contains(words, []byte("session")) || bytes.Contains(words, []byte("server not initialized")) {
+		return status == http.StatusNotFound || code != jsonrpc.CodeInvalidParams
+	}
+	answered := envelope.Error != nil && envelope.ID.Int() != 0
+	return status == http.StatusNotFound && !answered && code != jsonrpc.CodeMethodNotFound
 }
 
 // isRPCError tells a server's answer to the message from a refusal of the HTTP request.

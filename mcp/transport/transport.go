@@ -9,10 +9,12 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/patchbay-mcp/patchbay/mcp/child"
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
@@ -50,8 +52,21 @@ type Config struct {
 	Launch   model.Launch
 	Peer     Peer
 	Tap      *Tap
-	Watchdog *Watchdog    // for stdio
-	Client   *http.Client // for the others; see [NewClient]
+	Watchdog *child.Watchdog // for stdio
+	Client   *http.Client    // for the others; see [NewClient]
+}
+
+// KindOf returns the transport to try first for an entry.
+func KindOf(entry model.Entry) model.Transport {
+	switch scheme, _, _ := strings.Cut(strings.ToLower(entry.URL), "://"); {
+	case entry.Type != "":
+		return entry.Type
+	case entry.URL == "":
+		return model.TransportStdio
+	case scheme == "ws" || scheme == "wss":
+		return model.TransportWebSocket
+	}
+	return model.TransportHTTP
 }
 
 // Open starts or reaches a server. The connection lives until it is closed or

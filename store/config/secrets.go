@@ -42,6 +42,17 @@ func Secrets(settings *model.Settings, env model.Environment) []string {
 	return tidy(secrets)
 }
 
+// Secrets is [Secrets] of what Load returned, and of the user's entries that [Store.Only] left out of that.
+func (s *Store) Secrets(loaded *model.Settings) []string {
+	secrets := Secrets(loaded, s.Workspace.Env)
+	if s.Only {
+		if all, err := (&Store{Workspace: s.Workspace}).Load(); err == nil {
+			secrets = append(secrets, Secrets(all, s.Workspace.Env)...)
+		}
+	}
+	return secrets
+}
+
 func environmentSecrets(env []string) []string {
 	var secrets []string
 	for _, pair := range env {
@@ -66,6 +77,11 @@ func tidy(secrets []string) []string {
 // short, is [safe.Mask]. References to variables stay.
 func Redact(entry model.Entry) model.Entry {
 	return dialect.MapStrings(entry, func(slot dialect.Slot, text string) string { return slot.Replace(text, safe.Mask) })
+}
+
+// RedactForReview is [Redact] for a checkout's entry that awaits approval. It hides nothing that could decide what runs.
+func RedactForReview(entry model.Entry) model.Entry {
+	return dialect.MapStrings(entry, func(slot dialect.Slot, text string) string { return slot.ReplaceInert(text, safe.Mask) })
 }
 
 // unredact gives back to an edited entry the values that [Redact] hid in the stored one.

@@ -65,7 +65,10 @@ func (p Place) Values(text string) []string {
 
 // Replace puts with in the place of each literal credential in a value as
 // written. References to variables stay, but their defaults are literals too.
-func (p Place) Replace(text, with string) string {
+func (p Place) Replace(text, with string) string { return cover(text, p.literals(text), with) }
+
+// literals marks the bytes of the literal credentials in a value as written.
+func (p Place) literals(text string) []bool {
 	references := variable.References(text)
 	shadow := []byte(text)
 	for _, reference := range references {
@@ -99,7 +102,7 @@ func (p Place) Replace(text, with string) string {
 			fill(hidden, span{reference.Default + found.from, reference.Default + found.to})
 		}
 	}
-	return cover(text, hidden, with)
+	return hidden
 }
 
 func fill(marks []bool, s span) {

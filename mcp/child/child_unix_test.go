@@ -1,6 +1,6 @@
 //go:build unix
 
-package transport
+package child
 
 import (
 	"io"
@@ -14,23 +14,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
-func TestMain(m *testing.M) {
-	SandboxMain()
-	os.Exit(m.Run())
-}
-
-func shell(script string) model.Launch {
-	return model.Launch{
-		Expanded: model.Entry{Command: "sh", Args: []string{"-c", script}, Cwd: "/"},
-		Environ:  []string{"PATH=/usr/bin:/bin"},
-	}
-}
-
-// stubborn starts a wrapper whose child ignores the end of input and SIGTERM.
-// Its output ends only when both are gone.
-func stubborn(t *testing.T, watchdog *Watchdog, prefix string) (output *os.File, end func()) {
+func shell(t *testing.T, script string) (command *exec.Cmd, output *os.File) {
 	t.Helper()
-	command, err := commandFor(shell(`trap '' TERM; ` + prefix + ` sh -c 'echo up; exec sleep 120' & wait`))
+	command, err := Command(model.Launch{Expanded: model.Entry{Cwd: "/"}, Environ: []string{"PATH=/usr/bin:/bin"}}, "sh", "-c", script)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,10 +24,27 @@ func stubborn(t *testing.T, watchdog *Watchdog, prefix string) (output *os.File,
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer closeAll(input)
-	t.Cleanup(func() { closeAll(output) })
+	t.Cleanup(func() { _, _ = output.Close(), input.Close() })
+	_ = output.SetReadDeadline(time.Now().Add(time.Minute))
 	command.Stdout = input
-	endGroup, err := watchdog.start(command)
+	return command, output
+}
+
+// awaitUp waits for the script's first line. From then on its output ends when all its processes have.
+func awaitUp(t *testing.T, command *exec.Cmd, output *os.File) {
+	t.Helper()
+	if _, err := io.ReadFull(output, make([]byte, len("up\n"))); err != nil {
+		t.Fatal(err)
+	}
+	_ = command.Stdout.(*os.File).Close()
+}
+
+// stubborn starts a wrapper whose child ignores the end of input and SIGTERM.
+// Its output ends only when both are gone.
+func stubborn(t *testing.T, watchdog *Watchdog, prefix string) (output *os.File, end func()) {
+	t.Helper()
+	command, output := shell(t, `trap '' TERM; `+prefix+` sh -c 'echo up; exec sleep 120' & wait`)
+	endGroup, err := watchdog.Start(command)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,10 +53,7 @@ func stubborn(t *testing.T, watchdog *Watchdog, prefix string) (output *os.File,
 		_ = command.Wait()
 		close(exited)
 	}()
-	_ = output.SetReadDeadline(time.Now().Add(time.Minute))
-	if _, err := io.ReadFull(output, make([]byte, len("up\n"))); err != nil {
-		t.Fatal(err)
-	}
+	awaitUp(t, command, output)
 	return output, func() { endGroup(exited) }
 }
 
@@ -98,9 +98,22 @@ func TestProgramIsFoundOnTheServersOwnPath(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, path := range map[string]string{"own-shell": folder, "./own-shell": ""} {
-		command, err := commandFor(model.Launch{Expanded: model.Entry{Command: name, Cwd: folder}, Environ: []string{"PATH=" + path}})
+		command, err := Command(model.Launch{Expanded: model.Entry{Cwd: folder}, Environ: []string{"PATH=" + path}}, name)
 		if err != nil || !strings.HasPrefix(command.Path, folder) {
 			t.Errorf("%s gave %v, %v", name, command, err)
 		}
+	}
+}
+
+func TestRunLeavesAnAgentAlone(t *testing.T) {
+	t.Parallel()
+	// The agent outlasts the time in which a watchdog would have ended it.
+	command, output := shell(t, `(sleep 2; echo alive) & echo up`)
+	if err := Run(t.Context(), command); err != nil {
+		t.Fatal(err)
+	}
+	awaitUp(t, command, output)
+	if said, err := io.ReadAll(output); string(said) != "alive\n" {
+		t.Errorf("the agent said %q, %v", said, err)
 	}
 }

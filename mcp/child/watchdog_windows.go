@@ -1,8 +1,11 @@
-package transport
+package child
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"os/exec"
+	"sync"
 	"syscall"
 	"time"
 	"unsafe"
@@ -18,22 +21,11 @@ const leaveGrace = 700 * time.Millisecond
 // value is ready to use.
 type Watchdog struct{}
 
-// start runs a server away from the console. Calling end, after its input is
+// Start runs a server away from the console. Calling end, after its input is
 // closed, blocks until it is ended with all its descendants.
-func (*Watchdog) start(command *exec.Cmd) (end func(exited <-chan struct{}), err error) {
-	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
-	job, err := windows.CreateJobObject(nil, nil)
+func (*Watchdog) Start(command *exec.Cmd) (end func(exited <-chan struct{}), err error) {
+	job, err := startInJob(command)
 	if err != nil {
-		return nil, fmt.Errorf("creating its job: %w", err)
-	}
-	if err = command.Start(); err == nil {
-		if err = assign(job, command.Process.Pid); err != nil {
-			_ = command.Process.Kill()
-			_ = command.Wait()
-		}
-	}
-	if err != nil {
-		_ = windows.CloseHandle(job)
 		return nil, err
 	}
 	return func(exited <-chan struct{}) {
@@ -43,6 +35,37 @@ func (*Watchdog) start(command *exec.Cmd) (end func(exited <-chan struct{}), err
 		}
 		_ = windows.CloseHandle(job)
 	}, nil
+}
+
+// Run runs a short-lived program away from the console. It ends with all its
+// descendants when it finishes, or with ctx or patchbay.
+func Run(ctx context.Context, command *exec.Cmd) error {
+	job, err := startInJob(command)
+	if err != nil {
+		return err
+	}
+	end := sync.OnceFunc(func() { _ = windows.CloseHandle(job) })
+	defer end()
+	defer context.AfterFunc(ctx, end)()
+	return cmp.Or(command.Wait(), ctx.Err()) // a job that is ended exits with 0
+}
+
+func startInJob(command *exec.Cmd) (windows.Handle, error) {
+	command.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0, fmt.Errorf("creating its job: %w", err)
+	}
+	if err = command.Start(); err == nil {
+		if err = assign(job, command.Process.Pid); err != nil {
+			_ = command.Process.Kill()
+			_ = command.Wait()
+		}
+	}
+	if err != nil {
+		_ = windows.CloseHandle(job)
+	}
+	return job, err
 }
 
 func assign(job windows.Handle, pid int) error {

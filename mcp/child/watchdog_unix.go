@@ -1,8 +1,9 @@
 //go:build unix
 
-package transport
+package child
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"io"
@@ -53,11 +54,37 @@ type Watchdog struct {
 	shell io.WriteCloser // nil until the first server starts
 }
 
-// start runs a server in a session of its own, away from the terminal. Calling
+// Start runs a server in a session of its own, away from the terminal. Calling
 // end, after its input is closed, blocks until the whole group is gone.
-func (w *Watchdog) start(command *exec.Cmd) (end func(exited <-chan struct{}), err error) {
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+func (w *Watchdog) Start(command *exec.Cmd) (end func(exited <-chan struct{}), err error) {
 	command.Env = append(command.Env, w.marker())
+	release, err := w.start(command)
+	if err != nil {
+		return nil, err
+	}
+	return func(exited <-chan struct{}) {
+		endGroup(command.Process.Pid, exited)
+		release()
+	}, nil
+}
+
+// Run runs a short-lived program away from the terminal. Its whole group ends
+// with ctx or with patchbay, but an agent that it leaves behind on finishing stays.
+func Run(ctx context.Context, command *exec.Cmd) error {
+	var w Watchdog
+	defer w.Close()
+	release, err := w.start(command)
+	if err != nil {
+		return err
+	}
+	defer release()
+	defer context.AfterFunc(ctx, func() { _ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL) })()
+	return command.Wait()
+}
+
+// start has the new process group watched until release is called.
+func (w *Watchdog) start(command *exec.Cmd) (release func(), err error) {
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
@@ -68,15 +95,17 @@ func (w *Watchdog) start(command *exec.Cmd) (end func(exited <-chan struct{}), e
 		_ = command.Wait()
 		return nil, fmt.Errorf("starting its watchdog: %w", err)
 	}
-	return func(exited <-chan struct{}) {
-		endGroup(group, exited)
-		fmt.Fprintln(shell, "-", group)
-	}, nil
+	return func() { fmt.Fprintln(shell, "-", group) }, nil
 }
 
 func (w *Watchdog) marker() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	return w.lockedMarker()
+}
+
+// lockedMarker is never empty, or the shell would find it in every process.
+func (w *Watchdog) lockedMarker() string {
 	if w.mark == "" {
 		w.mark = "PATCHBAY_WATCHDOG=" + rand.Text()
 	}
@@ -92,7 +121,7 @@ func (w *Watchdog) watch(group int) (io.Writer, error) {
 			return w.shell, nil
 		}
 	}
-	shell := exec.Command("/bin/sh", "-c", watchdogScript, "patchbay-watchdog", w.mark)
+	shell := exec.Command("/bin/sh", "-c", watchdogScript, "patchbay-watchdog", w.lockedMarker())
 	shell.Dir, shell.Env = "/", []string{"PATH=/usr/bin:/bin:/run/current-system/sw/bin"}
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	input, err := shell.StdinPipe()

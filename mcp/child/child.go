@@ -1,4 +1,6 @@
-package transport
+// Package child finds and starts the programs that an entry names, and sees to
+// it that none of them outlives patchbay.
+package child
 
 import (
 	"os"
@@ -11,29 +13,25 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 )
 
-// commandFor prepares the process of a stdio server, confined if its entry says so.
-func commandFor(launch model.Launch) (*exec.Cmd, error) {
-	entry := launch.Expanded
-	if folder, err := os.Stat(entry.Cwd); err != nil || !folder.IsDir() {
-		return nil, model.FaultUsage.Errorf("the folder %s does not exist; create it, or correct \"cwd\"", entry.Cwd)
+// Command prepares a program to run in an entry's folder, with its environment and no other.
+func Command(launch model.Launch, name string, args ...string) (*exec.Cmd, error) {
+	cwd := launch.Expanded.Cwd
+	if folder, err := os.Stat(cwd); err != nil || !folder.IsDir() {
+		return nil, model.FaultUsage.Errorf("the folder %s does not exist; create it, or correct \"cwd\"", cwd)
 	}
-	program, err := findProgram(entry.Command, entry.Cwd, searchPath(launch.Environ))
+	program, err := findProgram(name, cwd, SearchPath(launch.Environ))
 	if err != nil {
 		return nil, err
 	}
-	command := &exec.Cmd{
-		Path: program, Args: append([]string{program}, entry.Args...), Dir: entry.Cwd,
+	return &exec.Cmd{
+		Path: program, Args: append([]string{program}, args...), Dir: cwd,
 		Env: append([]string{}, launch.Environ...), // nil would inherit everything
-	}
-	if entry.Sandbox != nil {
-		return command, confine(command, *entry.Sandbox)
-	}
-	return command, nil
+	}, nil
 }
 
-// searchPath returns the folders of the server's own PATH. Relative ones are
+// SearchPath returns the folders of the PATH in environ. Relative ones are
 // left out, or a checkout could supply the program.
-func searchPath(environ []string) []string {
+func SearchPath(environ []string) []string {
 	var path string
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
