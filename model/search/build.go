@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -39,7 +40,7 @@ type builder struct {
 	lengths []counts
 }
 
-// New indexes tools by their server, name, description and parameters.
+// New indexes tools by their server, name, description and parameters. Give them server by server.
 func New(tools []*model.Tool) *Index {
 	vocabulary := min(8*len(tools), 8<<10)
 	b := &builder{
@@ -83,12 +84,14 @@ func (b *builder) add(tool int32, field int, word []byte) {
 // index scores each occurrence, and groups them by term.
 func (b *builder) index(tools []*model.Tool) *Index {
 	x := &Index{tools: tools, terms: b.terms, starts: make([]int32, len(b.terms)+1), postings: make([]posting, len(b.occurrences))}
+	x.sorted = slices.Sorted(maps.Keys(b.terms))
+	rarities, inNames := b.rarities(tools), make([]float32, len(tools))
 	for _, o := range b.occurrences {
-		x.starts[o.term+1]++
+		if x.starts[o.term+1]++; o.counts[fieldName] > 0 {
+			inNames[o.tool] += rarities[o.term]
+		}
 	}
-	rarities := make([]float32, len(b.terms))
 	for term := range rarities {
-		rarities[term] = rarity(len(tools), int(x.starts[term+1]))
 		x.starts[term+1] += x.starts[term]
 	}
 	next, worth := slices.Clone(x.starts), b.worth()
@@ -97,10 +100,39 @@ func (b *builder) index(tools []*model.Tool) *Index {
 		for field, count := range o.counts {
 			frequency += float32(count) * worth[o.tool][field]
 		}
-		x.postings[next[o.term]] = posting{o.tool, rarities[o.term] * frequency / (saturation + frequency)}
+		p := posting{tool: o.tool, score: rarities[o.term] * frequency / (saturation + frequency)}
+		if o.counts[fieldName] > 0 {
+			p.cover = rarities[o.term] / inNames[o.tool]
+		}
+		x.postings[next[o.term]] = p
 		next[o.term]++
 	}
 	return x
+}
+
+// rarities weighs each term by how few tools and how few servers have it. Tools alone
+// would make light of a large server's subject, which each of its tools names.
+func (b *builder) rarities(tools []*model.Tool) []float32 {
+	// A server's tools stand together, so each run of them gets a number.
+	serverOf, servers := make([]int, len(tools)), 0
+	for i, tool := range tools {
+		if i == 0 || tool.Server != tools[i-1].Server {
+			servers++
+		}
+		serverOf[i] = servers
+	}
+	spreads := make([]struct{ tools, servers, latest int }, len(b.terms))
+	for _, o := range b.occurrences {
+		spread := &spreads[o.term]
+		if spread.tools++; spread.latest != serverOf[o.tool] {
+			spread.servers, spread.latest = spread.servers+1, serverOf[o.tool]
+		}
+	}
+	rarities := make([]float32, len(spreads))
+	for term, spread := range spreads {
+		rarities[term] = rarity(len(tools), spread.tools) + rarity(servers, spread.servers)
+	}
+	return rarities
 }
 
 // worth gives what one word counts in each field of each tool: the field's

@@ -17,6 +17,12 @@ const (
 	lengthShare = 0.75
 	// prefixShare is what a word is worth of a longer one that it only begins.
 	prefixShare = 0.5
+	// kinShare is what a term is worth of one that it begins or that begins it, as
+	// with "repo" and "repository". The query's term has up to maxKin bytes, and both at least minKin.
+	kinShare       = 0.3
+	minKin, maxKin = 4, 32
+	// coverBonus is what a tool gains, as a share of its score, if the query has all the words of its name.
+	coverBonus = 0.3
 	// exactBonus puts a tool whose name was given above all others.
 	exactBonus = 1e4
 	// maxNames is how many identifiers of one query are tried as names.
@@ -25,8 +31,9 @@ const (
 
 // Index is a searchable set of tools. It is safe for concurrent use.
 type Index struct {
-	tools []*model.Tool
-	terms map[string]int32
+	tools  []*model.Tool
+	terms  map[string]int32
+	sorted []string // the keys of terms
 	// The postings of term t are postings[starts[t]:starts[t+1]].
 	starts   []int32
 	postings []posting
@@ -36,18 +43,24 @@ type Index struct {
 type posting struct {
 	tool  int32
 	score float32
+	// cover is the term's share of the tool's name.
+	cover float32
 }
 
 // Search returns up to limit tools, the best first. Tools that score the same keep their order.
 func (x *Index) Search(query string, limit int) []*model.Tool {
-	scores := make([]float32, len(x.tools))
+	scores, covered := make([]float32, len(x.tools)), make([]float32, len(x.tools))
 	weights := x.weigh(query)
 	// A fixed order makes scores round alike every time.
 	for _, term := range slices.Sorted(maps.Keys(weights)) {
 		weight := weights[term]
 		for _, p := range x.postings[x.starts[term]:x.starts[term+1]] {
 			scores[p.tool] += weight * p.score
+			covered[p.tool] += p.cover
 		}
+	}
+	for i, cover := range covered {
+		scores[i] *= 1 + coverBonus*cover
 	}
 	x.liftNamed(query, scores)
 	var hits []*model.Tool
@@ -60,20 +73,33 @@ func (x *Index) Search(query string, limit int) []*model.Tool {
 // weigh returns the terms of a query, and what each counts.
 func (x *Index) weigh(query string) map[int32]float32 {
 	weights := map[int32]float32{}
+	count := func(text string, weight float32) {
+		if term, known := x.terms[text]; known {
+			weights[term] = max(weights[term], weight)
+		}
+	}
+	countLonger := func(start string, weight float32) {
+		for i, _ := slices.BinarySearch(x.sorted, start); i < len(x.sorted) && strings.HasPrefix(x.sorted[i], start); i++ {
+			count(x.sorted[i], weight)
+		}
+	}
 	var last string
+	seen := map[string]bool{}
 	eachWord(query, func(word []byte) {
 		last = string(word)
-		if term, known := x.terms[stem(last)]; known {
-			weights[term] = 1
+		root := stem(last)
+		count(root, 1)
+		if len(root) >= minKin && len(root) <= maxKin && !seen[root] {
+			seen[root] = true
+			countLonger(root, kinShare)
+			for end := minKin; end < len(root); end++ {
+				count(root[:end], kinShare)
+			}
 		}
 	})
 	// The last word may still be being typed.
 	if _, known := x.terms[stem(last)]; !known && last != "" {
-		for text, term := range x.terms {
-			if strings.HasPrefix(text, last) {
-				weights[term] = max(weights[term], prefixShare)
-			}
-		}
+		countLonger(last, prefixShare)
 	}
 	return weights
 }

@@ -45,6 +45,9 @@ func TestSearchPutsTheRightToolFirst(t *testing.T) {
 		"rail":                           "tickets",
 		"foreca":                         "forecast",
 		"duplicating a directory":        "copy",
+		"dupl something":                 "copy",
+		"the forecaster's view":          "forecast",
+		"portnumbers please":             "startHTTPServer",
 		"copies":                         "copy",
 		"GRÖßE":                          "copy",
 	} {
@@ -90,4 +93,15 @@ func FuzzSearch(f *testing.F) {
 			t.Fatal("a tool is not found by its name")
 		}
 	})
+}
+
+func TestANameThatTheQueryCoversGoesFirst(t *testing.T) {
+	index := search.New([]*model.Tool{
+		tool("s", "get_user_token", "Gets a user's token.", `{}`),
+		tool("s", "get_user", "Gives the profile of somebody who has an account here.", `{}`),
+		tool("s", "ping", "Checks the line.", `{}`),
+	})
+	if hits := index.Search("get that user", 1); hits[0].Tool != "get_user" {
+		t.Errorf("%s is first", hits[0].Tool)
+	}
 }
