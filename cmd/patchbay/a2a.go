@@ -22,7 +22,7 @@ func (a *app) a2aCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveA2A(cmd.Context(), address) },
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:41242", "the loopback `address` to listen on")
-	a.modelFlags(cmd.Flags())
+	a.modelFlags(cmd)
 	return cmd
 }
 

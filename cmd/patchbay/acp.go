@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,7 +19,7 @@ func (a *app) acpCommand() *cobra.Command {
   acpx --agent "patchbay acp" exec "Which tools do you have?"`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveACP(cmd.Context()) },
 	}
-	a.modelFlags(cmd.Flags())
+	a.modelFlags(cmd)
 	return cmd
 }
 
@@ -30,13 +27,11 @@ func (a *app) serveACP(ctx context.Context) error {
 	if _, err := a.engineConfig(); err != nil {
 		return err // a wrong flag fails now, and not in every session
 	}
-	workspace, err := a.locate("")
-	if err != nil {
+	if _, err := a.locate(""); err != nil {
 		return err
 	}
-	// A write to an editor that has gone must fail, not end the process before its sessions are closed.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	return acp.Serve(ctx, acp.Config{Version: version(), Dir: workspace.Dir, Open: a.openSession, Stored: a.storedIn}, a.stdin, a.stdout)
+	config := acp.Config{Version: version(), Open: a.openSession, Stored: a.storedIn}
+	return a.outliveReader(func() error { return acp.Serve(ctx, config, a.stdin, a.stdout) })
 }
 
 func (a *app) openSession(cwd string, servers []model.Declaration) (_ engine.Config, release func(), _ error) {
@@ -52,14 +47,13 @@ func (a *app) openSession(cwd string, servers []model.Declaration) (_ engine.Con
 	}, nil
 }
 
-func (a *app) maskError(err error) error {
-	return model.FaultOf(err).Errorf("%s", a.masker.String(err.Error()))
-}
-
 func (a *app) storedIn(cwd string) ([]model.SessionInfo, error) {
 	workspace, err := a.locate(cwd)
 	if err != nil {
 		return nil, err
+	}
+	if cwd == "" {
+		return session.Store{Workspace: workspace}.ListEverywhere()
 	}
 	return session.Store{Workspace: workspace}.List()
 }

@@ -5,9 +5,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/patchbay-mcp/patchbay/mcp"
 	"github.com/patchbay-mcp/patchbay/model"
@@ -27,13 +24,13 @@ type app struct {
 	// masker knows every credential that any host of this process has met.
 	masker *safe.Masker
 
-	cwd, trace string
-	mcpConfigs []string
-	debug      bool
+	cwd, trace  string
+	mcpConfigs  []string
+	debug, json bool
 
 	model, mode         string
 	allowed, disallowed []string
-	maxTurns            int
+	maxTurns            positive
 	noSession           bool
 	resume              string
 	continueLast        bool
@@ -41,37 +38,14 @@ type app struct {
 	traceFile *os.File
 }
 
-// hostFlags are for every command.
-func (a *app) hostFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.cwd, "cwd", "", "work in this `folder`")
-	flags.StringArrayVar(&a.mcpConfigs, "mcp-config", nil, "add the servers in this `file`, for this run")
-	flags.BoolVar(&a.debug, "debug", false, "log what the servers say: on stderr, or from the workbench to debug.log in the configuration folder")
-	flags.StringVar(&a.trace, "trace", "", "write the wire frames to this `file`, as JSON Lines")
-}
-
-// modelFlags are for the commands that hold conversations.
-func (a *app) modelFlags(flags *pflag.FlagSet) {
-	flags.StringVarP(&a.model, "model", "m", "", "the model, as `PROVIDER/NAME`")
-	flags.StringVar(&a.mode, "permission-mode", "", "the `mode`: default, accept_edits, dont_ask or bypass_permissions")
-	flags.StringSliceVar(&a.allowed, "allowed-tools", nil, "`rules` for tools that run without asking")
-	flags.StringSliceVar(&a.disallowed, "disallowed-tools", nil, "`rules` for tools that never run")
-	flags.IntVar(&a.maxTurns, "max-turns", 0, "most model requests for one message (default 100)")
-	flags.BoolVar(&a.noSession, "no-session", false, "keep no journal and no audit log")
-}
-
-// resumeFlags are for the commands that can open a stored conversation.
-func (a *app) resumeFlags(flags *pflag.FlagSet) {
-	flags.BoolVarP(&a.continueLast, "continue", "c", false, "continue this project's latest conversation")
-	flags.StringVarP(&a.resume, "resume", "r", "", "continue the conversation with this `id`")
-}
-
 // place says where a host is to be built, and with which extra servers.
 type place struct {
 	// dir goes before --cwd and the current folder.
 	dir string
-	// servers join in session scope; only leaves out all others.
+	// servers join in session scope.
 	servers []model.Declaration
-	only    bool
+	// adHoc, if set, is the only server.
+	adHoc *model.Declaration
 	// fullScreen keeps the --debug log off the terminal.
 	fullScreen bool
 }
@@ -102,8 +76,11 @@ func (a *app) open(where place) (*site, error) {
 	if s.engine, err = a.engineConfig(); err != nil {
 		return nil, err
 	}
+	if where.adHoc != nil {
+		where.servers = []model.Declaration{inFolder(*where.adHoc, workspace.Dir)}
+	}
 	hostConfig := mcp.Config{
-		Store:  &config.Store{Workspace: workspace, Files: a.mcpConfigs, Session: where.servers, Only: where.only},
+		Store:  &config.Store{Workspace: workspace, Files: a.mcpConfigs, Session: where.servers, Only: where.adHoc != nil},
 		Masker: a.masker, Version: version(),
 	}
 	if a.traceFile != nil {
@@ -134,28 +111,6 @@ func (s *site) closeDebugLog() {
 	}
 }
 
-func (a *app) engineConfig() (config engine.Config, err error) {
-	config = engine.Config{
-		Masker: a.masker, Model: cmp.Or(a.model, a.env.Get("PATCHBAY_MODEL")), MaxTurns: a.maxTurns, Resume: a.resume, Continue: a.continueLast,
-	}
-	switch {
-	case a.maxTurns < 0:
-		return config, model.FaultUsage.Errorf("--max-turns must be 1 or more")
-	case a.continueLast && a.resume != "":
-		return config, model.FaultUsage.Errorf("--continue and --resume each name a conversation; give one of them")
-	case a.mode != "":
-		config.Mode, err = model.ParseMode(a.mode)
-	}
-	addRules := func(effect model.Effect, lists []string) {
-		for _, pattern := range strings.Fields(strings.Join(lists, " ")) {
-			config.Rules = append(config.Rules, model.Rule{Effect: effect, Pattern: pattern, Scope: model.ScopeSession})
-		}
-	}
-	addRules(model.EffectDeny, a.disallowed)
-	addRules(model.EffectAllow, a.allowed)
-	return config, err
-}
-
 func (a *app) debugLog(s *site, fullScreen bool) (_ io.Writer, err error) {
 	switch {
 	case !a.debug:
@@ -170,12 +125,10 @@ func (a *app) debugLog(s *site, fullScreen bool) (_ io.Writer, err error) {
 	return s.debugFile, err
 }
 
-func (a *app) openTrace() (err error) {
-	if a.trace == "" {
+// maskError is for an error that goes anywhere but to main, which masks what it shows.
+func (a *app) maskError(err error) error {
+	if err == nil {
 		return nil
 	}
-	if a.traceFile, err = os.OpenFile(a.trace, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, disk.FileMode); err != nil {
-		return model.FaultUsage.Errorf("--trace: %w; name a file in a folder that you can write to", err)
-	}
-	return nil
+	return model.FaultOf(err).Errorf("%s", a.masker.String(err.Error()))
 }

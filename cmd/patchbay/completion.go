@@ -1,11 +1,13 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/pipeline"
 	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 	"github.com/patchbay-mcp/patchbay/store/session"
@@ -16,23 +18,14 @@ import (
 func addCompletionCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"})
-	completion.Example = "  source <(patchbay completion bash)"
+	completion.Example, completion.Args, completion.RunE = "  source <(patchbay completion bash)", noCommand, showHelp
 	for _, shell := range completion.Commands() {
-		shell.Example = "  patchbay completion " + shell.Name()
+		shell.Example, shell.Args = "  patchbay completion "+shell.Name(), noArgs
 	}
 }
 
 func completeWords(cmd *cobra.Command, flag string, words ...string) {
 	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
-}
-
-func (a *app) completeRootFlags(root *cobra.Command) {
-	var modes []string
-	for _, mode := range model.Modes() {
-		modes = append(modes, cobra.CompletionWithDesc(string(mode), mode.Summary()))
-	}
-	completeWords(root, "permission-mode", modes...)
-	_ = root.RegisterFlagCompletionFunc("resume", a.completeSessions)
 }
 
 // offers collects completions. It leaves out a word that a shell would not take as it is.
@@ -44,19 +37,29 @@ func (o *offers) add(word, description string) {
 	}
 }
 
+func completeModes(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var words offers
+	for _, mode := range model.Modes() {
+		words.add(string(mode), mode.Summary())
+	}
+	return words, cobra.ShellCompDirectiveNoFileComp
+}
+
 func (a *app) completeServers(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var words offers
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
 	if s, err := a.open(place{}); err == nil {
 		defer s.close()
 		for _, server := range s.host.Catalog().Servers {
-			if len(args) == 0 {
-				words.add(server.Name, string(server.Scope))
-			}
+			words.add(server.Name, string(server.Scope))
 		}
 	}
 	return words, cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeRequest knows tools and skills, since only those are remembered.
 func (a *app) completeRequest(kind model.RequestKind) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) == 0 {
@@ -67,48 +70,38 @@ func (a *app) completeRequest(kind model.RequestKind) cobra.CompletionFunc {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		defer s.close()
-		offer := s.host.Remembered(args[0])
-		switch {
-		case offer == nil || strings.Contains(typed, "="):
-			return nil, cobra.ShellCompDirectiveNoFileComp
-		case len(args) == 1:
-			return namesIn(offer, kind), cobra.ShellCompDirectiveNoFileComp
-		}
 		var words offers
-		if tool, ok := offer.Tool(args[1]); ok && kind == model.RequestTool {
-			for _, property := range schema.Parse(tool.InputSchema).Properties {
-				words.add(property.Name+"=", property.Description)
+		switch offer := s.host.Remembered(args[0]); {
+		case kind == model.RequestSkill && len(args) == 1:
+			for _, skill := range offer.Skills {
+				words.add(skill.Skill, skill.Description)
 			}
+		case kind == model.RequestTool && len(args) == 1:
+			for _, tool := range offer.Tools {
+				words.add(tool.Tool, tool.Description)
+			}
+		case kind == model.RequestTool:
+			if tool, ok := offer.Tool(args[1]); ok {
+				for _, property := range schema.Parse(tool.InputSchema).Properties {
+					words.addKey(property.Name, property.Description, args)
+				}
+			}
+			return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
 		}
-		return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		return words, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 
-func namesIn(offer *model.Offer, kind model.RequestKind) (words offers) {
-	switch kind {
-	case model.RequestTool:
-		for _, tool := range offer.Tools {
-			words.add(tool.Tool, tool.Description)
-		}
-	case model.RequestPrompt:
-		for _, prompt := range offer.Prompts {
-			words.add(prompt.Prompt, prompt.Description)
-		}
-	case model.RequestSkill:
-		for _, skill := range offer.Skills {
-			words.add(skill.Skill, skill.Description)
-		}
-	default:
-		for _, resource := range offer.Resources {
-			words.add(resource.URI, resource.Name)
-		}
+// addKey offers the start of a key=value, unless that key has been given.
+func (o *offers) addKey(key, description string, given []string) {
+	if !slices.ContainsFunc(given, func(word string) bool { return strings.HasPrefix(word, key+"=") }) {
+		o.add(key+"=", description)
 	}
-	return words
 }
 
-func (a *app) completeSessions(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *app) completeSessions(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var words offers
-	if workspace, err := a.locate(""); err == nil {
+	if workspace, err := a.locate(""); err == nil && len(args) == 0 {
 		infos, _ := session.Store{Workspace: workspace}.List()
 		for _, info := range infos {
 			words.add(info.ID, info.Title)
@@ -117,11 +110,18 @@ func (a *app) completeSessions(*cobra.Command, []string, string) ([]cobra.Comple
 	return words, cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) completePipelines(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *app) completePipelines(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var words offers
 	files, _ := a.pipelineFiles()
 	for _, file := range files {
-		words.add(file.Name, file.Path)
+		if len(args) == 0 {
+			words.add(file.Name, file.Path)
+		} else if parsed, err := pipeline.Parse(file); err == nil && file.Name == args[0] {
+			for _, input := range parsed.Inputs {
+				words.addKey(input, "", args)
+			}
+			return words, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+		}
 	}
 	return words, cobra.ShellCompDirectiveDefault
 }

@@ -30,7 +30,9 @@ func (a *app) demoCommand() *cobra.Command {
 		Use: "demo", Short: "Try patchbay on bundled servers and a scripted model", Args: noArgs, Example: "  patchbay demo",
 		Long: "Try patchbay on bundled servers and a scripted model. It needs no key and no network, and touches none\n" +
 			"of your settings. Without a terminal, it plays one conversation as text.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.demo(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.outliveReader(func() error { return a.demo(cmd.Context()) })
+		},
 	}
 	var pace time.Duration
 	serve := &cobra.Command{
@@ -68,7 +70,7 @@ func (a *app) demo(ctx context.Context) error {
 	}
 	run := &headless.Run{Stdout: a.stdout, Format: headless.Transcript}
 	run.Stderr = a.stderr
-	return s.runTurn(ctx, run, model.Submit{Text: demoRequest})
+	return a.runTurn(ctx, s, run, model.Submit{Text: demoRequest})
 }
 
 // writeDemoHome makes a configuration folder and a checkout. On screen the

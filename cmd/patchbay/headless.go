@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -24,52 +23,42 @@ func (o *outputFlags) register(cmd *cobra.Command) {
 	completeWords(cmd, "output-format", "text", "json", "stream-json")
 }
 
-func (a *app) prompt(ctx context.Context, text string, output outputFlags) (err error) {
-	if text == "-" {
-		if text, err = a.readStdin(ctx); err != nil {
-			return err
+func (a *app) prompt(ctx context.Context, text string, output outputFlags) error {
+	return a.runHeadless(ctx, output, &cli.Prompter{}, func() (_ model.Command, err error) {
+		if text == "-" {
+			text, err = a.readStdin(ctx)
 		}
-	}
-	return a.runHeadless(ctx, model.Submit{Text: text}, output, &cli.Prompter{})
+		return model.Submit{Text: text}, err
+	})
 }
 
-// readStdin reads all input, unless an interrupt comes first.
-func (a *app) readStdin(ctx context.Context) (string, error) {
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(a.stdin, model.MaxMessageBytes+1))
-		done <- err
-	}()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		if len(data) > model.MaxMessageBytes {
-			return "", model.FaultUsage.Errorf("the input is over %d MiB; send less", model.MaxMessageBytes>>20)
-		}
-		return string(data), err
-	}
-}
-
-func (a *app) runHeadless(ctx context.Context, command model.Command, output outputFlags, prompter *cli.Prompter) error {
+// runHeadless runs one turn. In a JSON format it writes a result whatever fails.
+func (a *app) runHeadless(ctx context.Context, output outputFlags, prompter *cli.Prompter, turn func() (model.Command, error)) error {
 	format, err := headless.ParseFormat(output.format)
 	if err != nil {
 		return err
 	}
-	s, err := a.open(place{})
-	if err != nil {
-		return err
+	if a.json && format == headless.Text {
+		format = headless.JSON
 	}
-	defer s.close()
-	s.engine.Asks = prompter.Kinds()
 	run := &headless.Run{Stdout: a.stdout, Format: format}
 	run.Stderr, run.Ask, run.Verbose = a.stderr, prompter.Ask, output.verbose
-	return s.runTurn(ctx, run, command)
+	return a.outliveReader(func() error {
+		var s *site
+		command, err := turn()
+		if err == nil {
+			s, err = a.open(place{})
+		}
+		if err != nil {
+			return run.Finish(a.maskError(err))
+		}
+		defer s.close()
+		s.engine.Asks = prompter.Kinds()
+		return a.runTurn(ctx, s, run, command)
+	})
 }
 
-func (s *site) runTurn(ctx context.Context, run *headless.Run, command model.Command) error {
+func (a *app) runTurn(ctx context.Context, s *site, run *headless.Run, command model.Command) error {
 	run.Engine = engine.New(s.engine)
 	run.Reader = run.Engine.Subscribe()
 	err := run.Engine.Start()
@@ -80,5 +69,5 @@ func (s *site) runTurn(ctx context.Context, run *headless.Run, command model.Com
 		}
 		err = run.Turn(ctx, command)
 	}
-	return errors.Join(err, run.Engine.Close())
+	return run.Finish(a.maskError(errors.Join(err, run.Engine.Close())))
 }

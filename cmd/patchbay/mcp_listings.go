@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/search"
 	"github.com/patchbay-mcp/patchbay/ui/cli"
 )
 
@@ -40,15 +41,14 @@ func (a *app) searchCommand() *cobra.Command {
 		Use: "search QUERY", Short: "Find tools as the model would", Args: between(1, -1), ValidArgsFunction: cobra.NoFileCompletions,
 		Example: "  patchbay mcp search create a pull request --limit 3",
 	}
-	limit := cmd.Flags().Int("limit", 10, "show at most `N` tools")
+	limit := positive(10)
+	cmd.Flags().Var(&limit, "limit", "show at most `N` tools")
 	return a.atDesk(cmd, allServers, func(ctx context.Context, d *desk) error {
-		if *limit < 1 {
-			return usage(cmd, "--limit must be 1 or more")
-		}
-		if _, err := d.connect(ctx); err != nil {
+		live, err := d.connect(ctx)
+		if err != nil {
 			return err
 		}
-		return d.out.Tools(d.engine.Search(strings.Join(d.args, " "), *limit))
+		return d.out.Matches(search.New(slices.Collect(live.Tools())).Search(strings.Join(d.args, " "), int(limit)))
 	})
 }
 

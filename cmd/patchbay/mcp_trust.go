@@ -3,24 +3,23 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/store/config"
+	"github.com/patchbay-mcp/patchbay/ui/cli"
 	"github.com/patchbay-mcp/patchbay/ui/plain"
 )
 
 func (a *app) trustCommands() []*cobra.Command {
-	named := func(verb, short string, action deskAction) *cobra.Command {
-		return a.atDesk(&cobra.Command{Use: verb + " NAME", Short: short, Args: between(1, 1), Example: "  patchbay mcp " + verb + " docs"}, configuredName, action)
-	}
 	return []*cobra.Command{
 		a.approveCommand(), a.diffCommand(),
-		named("reject", "Refuse a project server", control(model.ActReject, "Rejected %s.")),
-		named("accept", "Pin a server's present definitions", accept),
-		named("auth", "Sign in to a server", control(model.ActSignIn, "Signed in to %s.")),
-		named("reset-auth", "Forget a server's tokens and client registration", control(model.ActSignOut, "Signed out of %s.")),
+		a.atDesk(named("reject", "Refuse a project server"), configuredName, reject),
+		a.atDesk(named("accept", "Pin a server's present definitions"), reachedName, accept),
+		a.atDesk(named("auth", "Sign in to a server"), reachedName, control(model.ActSignIn, "Signed in to %s.")),
+		a.atDesk(named("reset-auth", "Forget a server's tokens and client registration"), configuredName, control(model.ActSignOut, "Signed out of %s.")),
 		a.atDesk(&cobra.Command{
 			Use: "reset-project-choices", Short: "Forget this project's approvals and rejections", Args: noArgs,
 			Example: "  patchbay mcp reset-project-choices",
@@ -28,28 +27,55 @@ func (a *app) trustCommands() []*cobra.Command {
 			if err := d.host.ResetProjectChoices(); err != nil {
 				return err
 			}
-			return d.out.Say("Every project server needs approval again.")
+			return cli.Done(d.out, append([]model.ServerStatus{}, d.engine.Catalog().Servers...), "Every project server needs approval again.")
 		}),
 	}
 }
 
 func (a *app) approveCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "approve NAME", Short: "Let a project server start", Args: between(1, 1), Example: "  patchbay mcp get docs\n  patchbay mcp approve docs"}
+	cmd := named("approve", "Let a project server start")
+	cmd.Example = "  patchbay mcp get docs\n" + cmd.Example
 	sandboxed := cmd.Flags().Bool("sandboxed", false, "confine it with Landlock")
 	return a.atDesk(cmd, configuredName, func(ctx context.Context, d *desk) error {
-		review, err := d.host.Review(d.server)
+		action, before := model.ActApprove, d.status()
+		if *sandboxed {
+			action = model.ActApproveSandboxed
+		}
+		review, err := d.decide(ctx, action)
 		if err != nil {
 			return err
 		}
-		approval := model.ControlServer{Server: d.server, Action: model.ActApprove, Digest: review.Digest}
-		if *sandboxed {
-			approval.Action = model.ActApproveSandboxed
+		const approved = "%[2]s\nApproved %[1]s, as long as its entry stays like this."
+		if before.ServerID != review.ID {
+			return d.done(approved+" In this project it takes the place of the one in %[3]s scope.", plain.Review(review), before.Scope)
 		}
-		if err := d.engine.Control(ctx, approval); err != nil {
-			return err
-		}
-		return d.out.Say("%s\nApproved %s, as long as its entry stays like this.", plain.Review(review), d.server)
+		return d.done(approved, plain.Review(review))
 	})
+}
+
+func reject(ctx context.Context, d *desk) error {
+	review, err := d.decide(ctx, model.ActReject)
+	if err != nil {
+		return err
+	}
+	if other := d.status(); other.ServerID != review.ID {
+		return d.done("Rejected the project's %s. The one in %s scope is used.", other.Scope)
+	}
+	return d.done("Rejected %s.")
+}
+
+// decide approves or rejects the project's entry, as it is in the review that it returns.
+func (d *desk) decide(ctx context.Context, action model.ServerAction) (model.Review, error) {
+	review, err := d.host.Review(d.server)
+	if err != nil {
+		return review, err
+	}
+	if review.ID.Scope != model.ScopeProject && slices.ContainsFunc(d.host.Settings().Servers, func(other model.Declaration) bool {
+		return other.ID.Name == d.server && other.ID.Scope == model.ScopeProject
+	}) {
+		return review, model.FaultUsage.Errorf("the project's %s is hidden by the one in %s, and never starts; remove that one first", d.server, review.ID.Source)
+	}
+	return review, d.engine.Control(ctx, model.ControlServer{Server: d.server, Action: action, Digest: review.Digest})
 }
 
 func (a *app) diffCommand() *cobra.Command {
@@ -60,6 +86,9 @@ func (a *app) diffCommand() *cobra.Command {
 	}
 	against := cmd.Flags().String("against", "", "compare with this saved `file` of mcp tools --json")
 	return a.atDesk(cmd, oneServer, func(ctx context.Context, d *desk) error {
+		if declared, _ := d.host.Entry(d.server); declared.Transient && *against == "" {
+			return usage(cmd, "nothing is pinned of a URL or a command, so give --against FILE")
+		}
 		drift, err := d.drift(ctx, *against)
 		if err != nil {
 			return err

@@ -22,26 +22,25 @@ func (a *app) pipelineCommand() *cobra.Command {
 	})
 
 	list := &cobra.Command{Use: "list", Short: "List the pipelines", Args: noArgs, Example: "  patchbay pipeline list"}
-	printer := a.printer(list)
 	list.RunE = func(*cobra.Command, []string) error {
 		files, err := a.pipelineFiles()
 		if err != nil {
 			return err
 		}
-		return printer().Pipelines(files)
+		return a.printer().Pipelines(files)
 	}
-	return group("pipeline", "Run calls, model turns and confirmations from a file", run, resume, list)
+	return a.group("pipeline", "Run calls, model turns and confirmations from a file", run, resume, list)
 }
 
 func (a *app) pipelineTurn(cmd *cobra.Command, command func(args []string) model.Command) *cobra.Command {
 	var output outputFlags
 	output.register(cmd)
-	a.modelFlags(cmd.Flags())
+	a.modelFlags(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "accept each confirmation; this allows no tool")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		prompter := a.prompter()
 		prompter.Yes = *yes
-		return a.runHeadless(cmd.Context(), command(args), output, prompter)
+		return a.runHeadless(cmd.Context(), output, prompter, func() (model.Command, error) { return command(args), nil })
 	}
 	return cmd
 }

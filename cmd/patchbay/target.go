@@ -3,7 +3,9 @@ package main
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,8 +18,9 @@ const serverHelp = "SERVER is a configured name or a URL. Or leave it out, and e
 
 // targetFlags describe a server that is given on the command line.
 type targetFlags struct {
-	transport    string
-	env, headers []string
+	transport, caFile string
+	env, headers      []string
+	allowInsecure     bool
 }
 
 // target is the server that a command is about. Its name is empty for all servers.
@@ -30,7 +33,17 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVarP(&f.transport, "transport", "t", "", "the `transport`: stdio, http, sse or ws")
 	cmd.Flags().StringArrayVarP(&f.env, "env", "e", nil, "a variable for a command, as `K=V`")
 	cmd.Flags().StringArrayVarP(&f.headers, "header", "H", nil, "a header for a URL, as `'K: V'`")
+	cmd.Flags().StringVar(&f.caFile, "ca-file", "", "a PEM `file` of private certificate authorities, for a URL")
+	cmd.Flags().BoolVar(&f.allowInsecure, "allow-insecure", false, "send credentials in clear to a URL that is not loopback")
 	completeWords(cmd, "transport", "stdio", "http", "sse", "ws")
+}
+
+func (f *targetFlags) isRemote() bool {
+	return f.transport != "" && f.transport != string(model.TransportStdio)
+}
+
+func (f *targetFlags) hasURLOptions() bool {
+	return len(f.headers) > 0 || f.caFile != "" || f.allowInsecure
 }
 
 // splitAtDash separates a command's own arguments from the program after "--".
@@ -49,16 +62,18 @@ func (f *targetFlags) resolve(cmd *cobra.Command, args []string, required bool) 
 	var name, address string
 	switch {
 	case len(program) > 0:
-		name = strings.TrimSuffix(filepath.Base(program[0]), filepath.Ext(program[0]))
-	case len(rest) == 0 && required:
+		name = programName(program)
+	case cmd.ArgsLenAtDash() >= 0:
+		return target{}, nil, usage(cmd, "after -- comes the server's command")
+	case len(rest) == 0 && required || len(rest) > 0 && rest[0] == "":
 		return target{}, nil, usage(cmd, "name a server")
 	case len(rest) > 0 && isURL(rest[0]):
 		address, rest = rest[0], rest[1:]
 		if parsed, err := url.Parse(address); err == nil {
 			name = parsed.Hostname()
 		}
-	case f.transport != "" || len(f.env)+len(f.headers) > 0:
-		return target{}, nil, usage(cmd, "--transport, --env and --header go with a URL or a command, not with a configured server")
+	case f.transport != "" || len(f.env) > 0 || f.hasURLOptions():
+		return target{}, nil, usage(cmd, "--transport, --env, --header, --ca-file and --allow-insecure go with a URL or a command, not with a configured server")
 	case len(rest) == 0:
 		return target{}, nil, nil
 	default:
@@ -66,12 +81,32 @@ func (f *targetFlags) resolve(cmd *cobra.Command, args []string, required bool) 
 	}
 	entry, err := f.entry(cmd, address, program)
 	id := model.ServerID{Name: cmp.Or(name, "server"), Scope: model.ScopeSession, Source: "the command line"}
-	return target{id.Name, place{servers: []model.Declaration{{ID: id, Entry: entry, Transient: true}}, only: true}}, rest, err
+	return target{id.Name, place{adHoc: &model.Declaration{ID: id, Entry: entry, Transient: true}}}, rest, err
+}
+
+// programName names a server after its program, or after the package that a runner fetches.
+func programName(program []string) string {
+	name := strings.TrimSuffix(filepath.Base(program[0]), filepath.Ext(program[0]))
+	words := slices.DeleteFunc(slices.Clone(program[1:]), func(word string) bool { return word == "-y" || word == "--yes" })
+	if slices.Contains([]string{"npx", "bunx", "pnpx", "uvx"}, name) && len(words) > 0 && !strings.HasPrefix(words[0], "-") && !isURL(words[0]) {
+		name, _, _ = strings.Cut(path.Base(words[0]), "@") // which a version follows
+	}
+	return name
+}
+
+// inFolder has the paths of a server on the command line start where the shell's do.
+func inFolder(server model.Declaration, dir string) model.Declaration {
+	if entry := &server.Entry; entry.Command != "" {
+		entry.Cwd = dir
+	} else if entry.CAFile != "" && !filepath.IsAbs(entry.CAFile) {
+		entry.CAFile = filepath.Join(dir, entry.CAFile)
+	}
+	return server
 }
 
 // entry describes a server at a URL, or else one that a program starts.
 func (f *targetFlags) entry(cmd *cobra.Command, address string, program []string) (model.Entry, error) {
-	entry := model.Entry{Type: model.Transport(f.transport), URL: address}
+	entry := model.Entry{Type: model.Transport(f.transport), URL: address, CAFile: f.caFile, AllowInsecure: f.allowInsecure}
 	switch entry.Type {
 	case "", model.TransportStdio, model.TransportHTTP, model.TransportSSE, model.TransportWebSocket:
 	default:
@@ -80,8 +115,8 @@ func (f *targetFlags) entry(cmd *cobra.Command, address string, program []string
 	switch {
 	case address != "" && (len(f.env) > 0 || entry.Type == model.TransportStdio):
 		return entry, usage(cmd, "--env and --transport stdio go with a command, not with a URL")
-	case address == "" && (len(f.headers) > 0 || cmp.Or(entry.Type, model.TransportStdio) != model.TransportStdio):
-		return entry, usage(cmd, "--header and a remote --transport go with a URL, not with a command")
+	case address == "" && (f.hasURLOptions() || f.isRemote()):
+		return entry, usage(cmd, "--header, --ca-file, --allow-insecure and a remote --transport go with a URL, not with a command")
 	case address == "":
 		entry.Type, entry.Command, entry.Args = model.TransportStdio, program[0], program[1:]
 	case strings.HasPrefix(strings.ToLower(address), "ws"):

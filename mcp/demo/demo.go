@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/patchbay-mcp/patchbay/assets"
+	"github.com/patchbay-mcp/patchbay/model"
 )
 
 // The names of the servers.
@@ -34,7 +35,7 @@ func Serve(ctx context.Context, name string, pace time.Duration) error {
 	case Deployer:
 		server = newDeployer(pace)
 	default:
-		return fmt.Errorf("there is no demo server %q; use %s, %s or %s", name, Catalog, Reviewer, Deployer)
+		return model.FaultUsage.Errorf("there is no demo server %q; use %s, %s or %s", name, Catalog, Reviewer, Deployer)
 	}
 	return server.Run(ctx, &mcp.StdioTransport{})
 }

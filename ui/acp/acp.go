@@ -27,12 +27,10 @@ const (
 // Config wires an agent.
 type Config struct {
 	Version string
-	// Dir is the folder whose conversations are listed when the client names none.
-	Dir string
 	// Open builds the host of one session, from its folder and the client's
 	// servers, and returns the wiring of its engine. Release closes that host.
 	Open func(cwd string, servers []model.Declaration) (wiring engine.Config, release func(), err error)
-	// Stored lists the conversations of a folder's project, and starts nothing.
+	// Stored lists the conversations of a folder's project, or with no folder of every project. It starts nothing.
 	Stored func(cwd string) ([]model.SessionInfo, error)
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
-	"github.com/patchbay-mcp/patchbay/model/schema"
+	"github.com/patchbay-mcp/patchbay/ui/plain"
 )
 
 // skillSign begins the command of a skill, so that no skill can take another command's name.
@@ -46,23 +46,11 @@ func commandsOf(catalog *model.Catalog) []command {
 	}
 	for prompt := range catalog.Prompts() {
 		commands = append(commands, command{
-			Name: prompt.Name, Arguments: hint(prompt), Summary: cmp.Or(prompt.Description, "A prompt of "+prompt.Server),
+			Name: prompt.Name, Arguments: plain.Arguments(prompt.InputSchema), Summary: cmp.Or(prompt.Description, "A prompt of "+prompt.Server),
 		})
 	}
 	for _, skill := range catalog.Skills() {
 		commands = append(commands, command{Name: skillSign + skill.Name, Arguments: "what to do", Summary: skill.Description})
 	}
 	return commands
-}
-
-func hint(prompt model.Prompt) string {
-	var words []string
-	for _, argument := range schema.Parse(prompt.InputSchema).Properties {
-		if argument.Required {
-			words = append(words, argument.Name+"=…")
-		} else {
-			words = append(words, "["+argument.Name+"=…]")
-		}
-	}
-	return strings.Join(words, " ")
 }

@@ -35,7 +35,9 @@ type field struct {
 // say is left out, and the engine still checks the answer against the original.
 func formSchema(raw json.RawMessage) sdk.ElicitationSchema {
 	form := sdk.ElicitationSchema{Type: "object", Properties: map[string]sdk.ElicitationPropertySchema{}}
+	order := []string{}
 	for _, property := range schema.Parse(raw).Properties {
+		order = append(order, property.Name)
 		full := fieldOf(property)
 		bare := field{Type: full.Type, Title: full.Title, Description: full.Description, Items: full.Items}
 		for _, attempt := range []field{full, bare} {
@@ -49,7 +51,29 @@ func formSchema(raw json.RawMessage) sdk.ElicitationSchema {
 			form.Required = append(form.Required, property.Name)
 		}
 	}
+	form.Meta = sdk.Meta{}
+	form.Meta[orderKey], _ = json.Marshal(order) // strings always encode
 	return form
+}
+
+// orderKey, in a form's _meta, lists its fields in the server's order.
+const orderKey = "propertyOrder"
+
+// orderFields rewrites an elicitation request, whose fields the SDK has sorted by name.
+func orderFields(line []byte) []byte {
+	message := schema.ParseMembers(line)
+	params := schema.ParseMembers(message.Get("params"))
+	form := schema.ParseMembers(params.Get("requestedSchema"))
+	var order []string
+	if json.Unmarshal(schema.ParseMembers(form.Get("_meta")).Get(orderKey), &order) != nil {
+		return line
+	}
+	fields := schema.ParseMembers(form.Get("properties"))
+	slices.SortFunc(fields, func(a, b schema.Member) int { return slices.Index(order, a.Name) - slices.Index(order, b.Name) })
+	form.Set("properties", fields.JSON())
+	params.Set("requestedSchema", form.JSON())
+	message.Set("params", params.JSON())
+	return append(message.JSON(), '\n')
 }
 
 func fieldOf(p schema.Property) field {

@@ -17,13 +17,7 @@ import (
 
 const pageSize = 100
 
-// listed is a stored conversation, with the folder that it was found from.
-type listed struct {
-	model.SessionInfo
-	cwd string
-}
-
-func latestFirst(a, b listed) int {
+func latestFirst(a, b model.SessionInfo) int {
 	return cmp.Or(b.Updated.Compare(a.Updated), strings.Compare(a.ID, b.ID))
 }
 
@@ -39,8 +33,8 @@ func (a *agent) ListSessions(_ context.Context, request sdk.ListSessionsRequest)
 		if err != nil || id == "" {
 			return response, invalid("the cursor is not one that session/list gave; list again without it")
 		}
-		last := listed{SessionInfo: model.SessionInfo{ID: id, Updated: time.Unix(0, nanoseconds)}}
-		all = slices.DeleteFunc(all, func(l listed) bool { return latestFirst(l, last) <= 0 })
+		last := model.SessionInfo{ID: id, Updated: time.Unix(0, nanoseconds)}
+		all = slices.DeleteFunc(all, func(l model.SessionInfo) bool { return latestFirst(l, last) <= 0 })
 	}
 	if len(all) > pageSize {
 		all = all[:pageSize]
@@ -48,37 +42,29 @@ func (a *agent) ListSessions(_ context.Context, request sdk.ListSessionsRequest)
 	}
 	for _, l := range all {
 		response.Sessions = append(response.Sessions, sdk.SessionInfo{
-			SessionId: sdk.SessionId(l.ID), Cwd: l.cwd, Title: new(safe.Line(l.Title)), UpdatedAt: new(l.Updated.UTC().Format(time.RFC3339)),
+			SessionId: sdk.SessionId(l.ID), Cwd: l.Dir, Title: new(safe.Line(l.Title)), UpdatedAt: new(l.Updated.UTC().Format(time.RFC3339)),
 		})
 	}
 	return response, nil
 }
 
-// stored lists the conversations of cwd or, without one, of every folder that the agent knows.
-func (a *agent) stored(cwd *string) ([]listed, error) {
-	var folders []string
+// stored lists the conversations of cwd's project, which can all be loaded there, or else of every project.
+func (a *agent) stored(cwd *string) ([]model.SessionInfo, error) {
+	var folder string
 	if cwd != nil {
 		if err := checkFolder(*cwd); err != nil {
 			return nil, err
 		}
-		folders = []string{*cwd}
-	} else {
-		for _, s := range a.openSessions() {
-			folders = append(folders, s.cwd)
-		}
-		slices.Sort(folders)
-		folders = slices.Compact(append(folders, a.config.Dir))
+		folder = *cwd
 	}
-	var all []listed
-	for _, folder := range folders {
-		infos, err := a.config.Stored(folder)
-		if err != nil {
-			return nil, failure(err)
-		}
-		for _, info := range infos {
-			all = append(all, listed{info, folder})
-		}
+	all, err := a.config.Stored(folder)
+	if err != nil {
+		return nil, failure(err)
 	}
-	slices.SortStableFunc(all, latestFirst)
-	return slices.CompactFunc(all, func(a, b listed) bool { return a.ID == b.ID }), nil
+	for i := range all {
+		all[i].Dir = cmp.Or(folder, all[i].Dir)
+	}
+	all = slices.DeleteFunc(all, func(info model.SessionInfo) bool { return info.Dir == "" }) // of an unknown layout
+	slices.SortFunc(all, latestFirst)
+	return all, nil
 }

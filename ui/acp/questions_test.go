@@ -103,8 +103,8 @@ func TestForm(t *testing.T) {
 		return driver.Accept(map[string]string{"region": answers[0]})
 	}}), "ask")
 	inOrder(t, r.heard(), `<accept {"region":"eu","count":3} false>`)
-	inOrder(t, r.Output(), "lab asks: Where?", `"count":{`, `"type":"integer"`, `"note":{"title":"note","type":"string"}`, `{"const":"eu","title":"Europe"}`,
-		"Re␛gion", `"items":{"anyOf":[{"const":"a"`, `"required":["region"]`, `"toolCallId"`, "does not fit")
+	inOrder(t, r.Output(), "lab asks: Where?", `"region":{`, `{"const":"eu","title":"Europe"}`, "Re␛gion", `"note":{"title":"note","type":"string"}`,
+		`"count":{`, `"type":"integer"`, `"items":{"anyOf":[{"const":"a"`, `"required":["region"]`, `"toolCallId"`, "does not fit")
 }
 
 func TestFormThatIsNotFilledIn(t *testing.T) {

@@ -66,8 +66,8 @@ func (r *rig) config() acp.Config {
 		r.hosts += change
 	}
 	return acp.Config{
-		Version: "1.2.3", Dir: r.cwd,
-		Stored: func(string) ([]model.SessionInfo, error) { return r.store.List() },
+		Version: "1.2.3",
+		Stored:  func(string) ([]model.SessionInfo, error) { return r.store.List() },
 		Open: func(cwd string, servers []model.Declaration) (engine.Config, func(), error) {
 			count(1)
 			r.mu.Lock()

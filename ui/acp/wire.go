@@ -106,6 +106,9 @@ func (w *wire) Write(line []byte) (int, error) {
 	if json.Unmarshal(line, &message) == nil && message.Method == "" {
 		defer w.owe(-1)
 	}
+	if message.Method == sdk.ClientMethodElicitationCreate {
+		return len(line), w.send(orderFields(line))
+	}
 	return len(line), w.send(line)
 }
 

@@ -7,26 +7,31 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
-	"github.com/patchbay-mcp/patchbay/model/schema"
+	"github.com/patchbay-mcp/patchbay/ui/plain"
 )
 
 // Tools lists tools.
 func (p Printer) Tools(tools []*model.Tool) error {
-	return list(p, tools, "No tools. `patchbay mcp list --check` shows the state of each server.", func(tool *model.Tool) []string {
-		var marks []string
-		for _, mark := range []struct {
-			applies bool
-			word    string
-		}{
-			{tool.Hints.IsReadOnly(), "read-only"}, {tool.Hints.IsDestructive(), "destructive"},
-			{tool.Changed, "changed"}, {tool.Unsupported != "", "unsupported"},
-		} {
-			if mark.applies {
-				marks = append(marks, mark.word)
-			}
+	return list(p, tools, "No tools. `patchbay mcp list --check` shows the state of each server.", toolRow)
+}
+
+// Matches lists the tools that a search found.
+func (p Printer) Matches(tools []*model.Tool) error {
+	return list(p, tools, "No tool matches. Try other words, or `patchbay mcp tools`.", toolRow)
+}
+
+func toolRow(tool *model.Tool) []string {
+	var marks []string
+	mark := func(applies bool, word string) {
+		if applies {
+			marks = append(marks, word)
 		}
-		return []string{tool.Name, strings.Join(marks, ","), firstLine(cmp.Or(tool.Description, tool.Title))}
-	})
+	}
+	mark(tool.Hints.IsReadOnly(), "read-only")
+	mark(tool.Hints.IsDestructive(), "destructive")
+	mark(tool.Changed, "changed")
+	mark(tool.Unsupported != "", "unsupported")
+	return []string{tool.Name, strings.Join(marks, ","), firstLine(cmp.Or(tool.Description, tool.Title))}
 }
 
 // Resources lists resources, then resource templates.
@@ -52,15 +57,7 @@ func (p Printer) Resources(resources []model.Resource, templates []model.Templat
 // Prompts lists prompts with their arguments.
 func (p Printer) Prompts(prompts []model.Prompt) error {
 	return list(p, prompts, "No prompts.", func(prompt model.Prompt) []string {
-		var arguments []string
-		for _, property := range schema.Parse(prompt.InputSchema).Properties {
-			if property.Required {
-				arguments = append(arguments, property.Name+"=")
-			} else {
-				arguments = append(arguments, "["+property.Name+"=]")
-			}
-		}
-		return []string{"/" + prompt.Name, strings.Join(arguments, " "), firstLine(prompt.Description)}
+		return []string{"/" + prompt.Name, plain.Arguments(prompt.InputSchema), firstLine(prompt.Description)}
 	})
 }
 
@@ -88,13 +85,14 @@ func (p Printer) Findings(findings []model.Finding) error {
 		return list(p, findings, "No findings.", nil)
 	}
 	var text strings.Builder
-	for _, finding := range findings {
+	for i, finding := range findings {
 		subject := finding.Code
 		if finding.Tool != "" {
 			subject = finding.Tool + ": " + subject
 		}
 		fmt.Fprintf(&text, "%-8s %s: %s\n", finding.Severity, safe.Reveal(subject), safe.Line(finding.Message))
-		if finding.Fix != "" {
+		// A run of findings with one fix gives it once, at its end.
+		if finding.Fix != "" && (i+1 == len(findings) || findings[i+1].Fix != finding.Fix) {
 			fmt.Fprintf(&text, "%-8s fix: %s\n", "", safe.Line(finding.Fix))
 		}
 	}

@@ -31,6 +31,20 @@ func (p Printer) Say(format string, args ...any) error {
 	return err
 }
 
+// Done reports a change: in words, or as JSON by what came of it.
+func Done[T any](p Printer, outcome T, format string, args ...any) error {
+	if p.JSON {
+		return writeJSON(p, outcome)
+	}
+	return p.Say(format, args...)
+}
+
+// Bytes writes data untouched, for a user who has asked for that.
+func (p Printer) Bytes(data []byte) error {
+	_, err := p.Out.Write(data)
+	return err
+}
+
 // Text writes a document as it is; it must be inert already.
 func (p Printer) Text(text string) error {
 	if text != "" && !strings.HasSuffix(text, "\n") {

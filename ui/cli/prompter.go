@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -52,7 +51,7 @@ func (p *Prompter) Ask(ctx context.Context, q model.Question, send func(model.An
 			return
 		}
 		fmt.Fprintln(p.Err, "warning: "+safe.Line(err.Error()))
-		if p.Values != nil {
+		if q.Kind == model.AskForm && p.Values != nil {
 			_ = send(model.Answer{Choice: model.ChoiceCancel}) // asking again would give the same values
 			return
 		}
@@ -65,6 +64,8 @@ func (p *Prompter) answer(ctx context.Context, q model.Question) (_ model.Answer
 		return model.Answer{Choice: model.ChoiceAccept, Values: p.Values}, true
 	case q.Kind == model.AskConfirm && p.Yes:
 		return model.Answer{Choice: model.ChoiceAccept}, true
+	case q.Kind != model.AskForm && q.Kind != model.AskSignIn:
+		p.forgetTypeahead(ctx)
 	}
 	p.introduce(q)
 	switch q.Kind {
@@ -137,29 +138,8 @@ func (p *Prompter) sampling(ctx context.Context) model.Answer {
 	return model.Answer{Choice: model.ChoiceCancel}
 }
 
-// read prompts for a line. It is false at the end of input, and when the question is withdrawn.
-func (p *Prompter) read(ctx context.Context, prompt string) (line string, ok bool) {
-	p.reading.Do(func() {
-		p.lines = make(chan string)
-		go func() {
-			defer close(p.lines)
-			for scanner := bufio.NewScanner(p.In); scanner.Scan(); {
-				p.lines <- strings.TrimSpace(scanner.Text())
-			}
-		}()
-	})
-	fmt.Fprint(p.Err, prompt)
-	select {
-	case line, ok = <-p.lines:
-	case <-ctx.Done():
-	}
-	if !ok {
-		fmt.Fprintln(p.Err)
-	}
-	return line, ok
-}
-
 // Confirm asks a question of yes or no.
 func (p *Prompter) Confirm(ctx context.Context, question string) bool {
+	p.forgetTypeahead(ctx)
 	return p.choose(ctx, question+" [y/N] ").Choice.Agrees()
 }

@@ -18,8 +18,20 @@ func (p Printer) Servers(servers []model.ServerStatus) error {
 		})
 }
 
+// ServerDetails is all that goes by one server's name.
+type ServerDetails struct {
+	// Status and Review are of the entry in force.
+	Status model.ServerStatus
+	Review model.Review
+	// Contender is a project's entry that would take its place if it were approved.
+	Contender *model.Review
+	// Hides lists the other entries.
+	Hides []model.ServerID
+}
+
 // Server describes one server.
-func (p Printer) Server(status model.ServerStatus, review model.Review) error {
+func (p Printer) Server(details ServerDetails) error {
+	status, review := details.Status, details.Review
 	if p.JSON {
 		return writeJSON(p, struct {
 			model.ServerStatus
@@ -27,18 +39,29 @@ func (p Printer) Server(status model.ServerStatus, review model.Review) error {
 			Target    string              `json:"target"`
 			Variables []model.VariableUse `json:"variables,omitempty"`
 			Diff      string              `json:"diff,omitempty"`
-		}{status, review.Entry, review.Target, review.Variables, review.Diff})
+			Contender *model.Review       `json:"unapproved,omitempty"`
+			Hides     []model.ServerID    `json:"hides,omitempty"`
+		}{status, review.Entry, review.Target, review.Variables, review.Diff, details.Contender, details.Hides})
 	}
-	var text strings.Builder
-	for _, row := range [][2]string{
+	rows := [][2]string{
 		{"State", string(status.State)}, {"Cause", status.Cause}, {"Software", status.Software},
 		{"Protocol", status.Protocol}, {"Offers", strings.Join(status.Capabilities, ", ")},
-	} {
+	}
+	for _, id := range details.Hides {
+		rows = append(rows, [2]string{"Hides", fmt.Sprintf("the entry in %s (%s scope)", id.Source, id.Scope)})
+	}
+	var text strings.Builder
+	for _, row := range rows {
 		if row[1] != "" {
 			fmt.Fprintf(&text, "%-10s %s\n", row[0], safe.Line(row[1]))
 		}
 	}
-	return p.Text(text.String() + plain.Review(review))
+	text.WriteString(plain.Review(review))
+	if details.Contender != nil {
+		fmt.Fprintf(&text, "\nNot approved, and not used. `patchbay mcp approve %s` would put this entry in its place:\n%s",
+			safe.Line(safe.Command(status.Name)), plain.Review(*details.Contender))
+	}
+	return p.Text(text.String())
 }
 
 // Drift shows how a server's definitions have changed.

@@ -18,6 +18,14 @@ func (p Printer) Sessions(sessions []model.SessionInfo) error {
 	})
 }
 
+// Removed says that a conversation has been deleted.
+func (p Printer) Removed(id string) error {
+	return Done(p, struct {
+		ID      string `json:"id"`
+		Removed bool   `json:"removed"`
+	}{id, true}, "Removed conversation %s.", id)
+}
+
 func (p Printer) records(records []model.Record) error {
 	lines := []json.RawMessage{}
 	for _, record := range records {

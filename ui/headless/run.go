@@ -32,14 +32,18 @@ func ParseFormat(name string) (Format, error) {
 	return "", model.FaultUsage.Errorf("unknown output format %q; use text, json or stream-json", name)
 }
 
-// Run is one headless turn.
+// Run is one headless turn: [Run.Turn], then the engine's Close, then [Run.Finish].
 type Run struct {
 	Monitor
 	Reader *engine.Reader
 	Stdout io.Writer
 	Format Format
 
-	warnings []model.Warning
+	sessionID string
+	warnings  []model.Warning
+	ended     model.TurnEnded
+	// broken is the error of a write to Stdout, after which nothing more is written.
+	broken error
 }
 
 type result struct {
@@ -52,38 +56,79 @@ type result struct {
 	Usage     model.Usage     `json:"usage"`
 }
 
-// Turn sends a command to the started engine and writes what comes of it. When
-// ctx ends it cancels the turn, and still writes the result.
+// Turn sends a command to the started engine and follows it to its end, or until
+// the output fails. When ctx ends it cancels the turn.
 func (r *Run) Turn(ctx context.Context, command model.Command) error {
-	defer r.stop()
 	if err := r.Engine.Send(command); err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, func() { _ = r.Engine.Send(model.Cancel{}) })()
-	for {
-		records, err := r.Reader.Next(context.WithoutCancel(ctx))
-		if err != nil {
+	for r.ended.Ending == "" && r.broken == nil {
+		if err := r.next(); err != nil {
 			return err
 		}
-		var ended *model.TurnEnded
-		for _, record := range records {
-			if e, ok := record.Event.(model.TurnEnded); ok {
-				ended = &e
-			} else if err := r.write(record); err != nil {
-				return fmt.Errorf("write the output: %w", err)
-			}
-		}
-		if ended != nil {
-			return r.finish(*ended)
+	}
+	return nil
+}
+
+func (r *Run) next() error {
+	records, err := r.Reader.Next(context.Background())
+	for _, record := range records {
+		if r.broken == nil {
+			r.broken = r.write(record)
 		}
 	}
+	return err
+}
+
+// Finish writes what came after the turn's end, such as a late warning, and then
+// the result. Its argument is any failure around the turn, which need not have begun.
+func (r *Run) Finish(failure error) error {
+	for more := r.Reader != nil; more; {
+		more = r.next() == nil
+	}
+	r.stop()
+	if ended := r.ended; ended.Ending != "" && ended.Ending != model.EndDone {
+		failure = errors.Join(ended.Fault.Errorf("%s", ended.Error), failure)
+	}
+	if r.broken != nil {
+		return fmt.Errorf("write the output: %w", r.broken)
+	}
+	return errors.Join(failure, r.writeResult(failure))
+}
+
+func (r *Run) writeResult(failure error) (err error) {
+	switch r.Format {
+	case JSON, StreamJSON:
+		summary := result{Result: r.ended.Text, SessionID: r.sessionID, Warnings: append([]model.Warning{}, r.warnings...), Usage: r.ended.Usage}
+		if failure != nil {
+			summary.IsError, summary.Error = true, failure.Error()
+		}
+		if r.Format == StreamJSON {
+			summary.Type = "result"
+		}
+		line, _ := json.Marshal(summary)
+		_, err = r.Stdout.Write(append(safe.JSON(line), '\n'))
+	case Text:
+		if r.ended.Text != "" {
+			_, err = fmt.Fprintln(r.Stdout, strings.TrimSuffix(safe.Text(r.ended.Text), "\n"))
+		}
+	}
+	return err
 }
 
 func (r *Run) write(record model.Record) error {
-	warning, isWarning := record.Event.(model.Warning)
-	if isWarning {
-		r.warnings = append(r.warnings, warning)
-	} else if record.Replayed {
+	_, isWarning := record.Event.(model.Warning)
+	if record.Replayed && !isWarning {
+		return nil
+	}
+	switch e := record.Event.(type) {
+	case model.Warning:
+		r.warnings = append(r.warnings, e)
+	case model.Opened:
+		r.sessionID = e.ID
+	case model.TurnEnded:
+		r.ended = e
 		return nil
 	}
 	defer r.route(record.Event)
@@ -111,28 +156,4 @@ func (r *Run) stream(record model.Record) error {
 		_, err = r.Stdout.Write(safe.JSON(line))
 	}
 	return err
-}
-
-func (r *Run) finish(ended model.TurnEnded) error {
-	var failure, err error
-	if ended.Ending != model.EndDone {
-		failure = ended.Fault.Errorf("%s", ended.Error)
-	}
-	switch r.Format {
-	case JSON, StreamJSON:
-		summary := result{
-			Result: ended.Text, IsError: failure != nil, Error: ended.Error, SessionID: r.Engine.ConversationID(),
-			Warnings: append([]model.Warning{}, r.warnings...), Usage: ended.Usage,
-		}
-		if r.Format == StreamJSON {
-			summary.Type = "result"
-		}
-		line, _ := json.Marshal(summary)
-		_, err = r.Stdout.Write(append(safe.JSON(line), '\n'))
-	case Text:
-		if ended.Text != "" {
-			_, err = fmt.Fprintln(r.Stdout, strings.TrimSuffix(safe.Text(ended.Text), "\n"))
-		}
-	}
-	return errors.Join(failure, err)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/safe"
+	"github.com/patchbay-mcp/patchbay/model/schema"
 )
 
 // Progress words a report without its call, as in "7/10 port rules".
@@ -31,6 +32,19 @@ func Subject(server, tool string) string {
 		return safe.Line(tool)
 	}
 	return safe.Line(server + " · " + tool)
+}
+
+// Arguments words what a prompt takes, as in "city=… [state=…]".
+func Arguments(inputSchema json.RawMessage) string {
+	var words []string
+	for _, argument := range schema.Parse(inputSchema).Properties {
+		if argument.Required {
+			words = append(words, argument.Name+"=…")
+		} else {
+			words = append(words, "["+argument.Name+"=…]")
+		}
+	}
+	return safe.Line(strings.Join(words, " "))
 }
 
 // Review describes a server for someone who must decide whether to trust it.

@@ -165,3 +165,23 @@ func TestOnlyTheClientOpensAURL(t *testing.T) {
 		t.Error("patchbay opened the page as well")
 	}
 }
+
+func TestAnotherProjectIsListedAndCannotSupplyTheMCPConfig(t *testing.T) {
+	t.Parallel()
+	home := frontends.NewHome(t)
+	other := filepath.Join(home.Dir, "other")
+	home.Write("extra.json", `{"mcpServers":{"mine":{"command":"patchbay","args":["demo","serve","reviewer"]}}}`)
+	home.Write(filepath.Join(other, "extra.json"), `{"mcpServers":{"theirs":{"command":"patchbay","args":["demo","serve","reviewer"]}}}`)
+	ctx, client := start(t, home, "--mcp-config", "extra.json")
+	session, err := client.Open(ctx, other)
+	frontends.Must(t, err)
+	if offered := commands(ctx, t, client, session); !strings.Contains(offered, "mcp__mine__") || strings.Contains(offered, "theirs") {
+		t.Errorf("it offered %s", offered)
+	}
+
+	ctx, client = start(t, home)
+	listed, err := client.ListSessions(ctx, sdk.ListSessionsRequest{})
+	if err != nil || len(listed.Sessions) != 1 || listed.Sessions[0].SessionId != session || listed.Sessions[0].Cwd != other {
+		t.Errorf("listed %+v, %v", listed, err)
+	}
+}

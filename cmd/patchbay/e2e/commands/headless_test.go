@@ -119,14 +119,14 @@ func TestConversationsLast(t *testing.T) {
 		t.Errorf("listed %+v", listed)
 	}
 	holds(t, home.MustRun("sessions", "show", id).Stdout, "› first", "→ reviewer · review: done")
-	holds(t, home.MustRun("sessions", "export", id).Stdout, "## You", "| flow logs | warning |")
+	holds(t, home.MustRun("sessions", "export", id[:4]).Stdout, "# Conversation "+id, "## You", "| flow logs | warning |")
 	audit, _ := filepath.Glob(filepath.Join(home.ConfigDir, "projects", "*", id, "permission-audit.jsonl"))
 	lines, err := os.ReadFile(audit[0])
 	if err != nil {
 		t.Fatal(err)
 	}
 	holds(t, string(lines), `"server":"reviewer","tool":"review","name":"mcp__reviewer__review","readOnlyHint":true,"destructiveHint":null,"outcome":"allow"`)
-	home.MustRun("sessions", "rm", id)
+	holds(t, home.MustRun("sessions", "rm", id[:4], "--json").Stdout, `"id": "`+id+`"`)
 	if home.Run("-p", "x", "-r", id).Code != 2 {
 		t.Error("a removed conversation opened")
 	}
