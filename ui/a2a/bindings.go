@@ -36,7 +36,7 @@ func binding(next http.Handler) http.HandlerFunc {
 		if strings.HasPrefix(r.Header.Get(sdk.SvcParamVersion), string(sdk.Version)+".") {
 			r.Header.Set(sdk.SvcParamVersion, string(sdk.Version))
 		}
-		next.ServeHTTP(inertWriter{w}, r)
+		next.ServeHTTP(inertWriter{w}, withWrittenData(r))
 	}
 }
 
@@ -50,14 +50,43 @@ func rest(next http.Handler) http.HandlerFunc {
 		if strings.HasSuffix(r.URL.Path, ":stream") || strings.HasSuffix(r.URL.Path, ":subscribe") {
 			r.Header.Add("Accept", "application/json")
 		}
-		next.ServeHTTP(w, r)
+		next.ServeHTTP(&busyWriter{ResponseWriter: w}, r)
 	}
 }
+
+// busyWriter gives 503 where the server cannot take a task now. The SDK would
+// give 500, which a caller takes for a fault and does not try again.
+type busyWriter struct {
+	http.ResponseWriter
+	failing bool // the status waits for the body, which says which error it is
+}
+
+func (w *busyWriter) WriteHeader(code int) {
+	if w.failing = code == http.StatusInternalServerError; !w.failing {
+		w.ResponseWriter.WriteHeader(code)
+	}
+}
+
+func (w *busyWriter) Write(body []byte) (int, error) {
+	if !w.failing {
+		return w.ResponseWriter.Write(body)
+	}
+	var failure errorBody
+	_ = json.Unmarshal(body, &failure) // the SDK writes an error in one piece
+	if failure.Error.Code = http.StatusInternalServerError; bytes.Contains(failure.Error.Details, []byte(sdk.ErrorReason(sdk.ErrServerError))) {
+		failure.Error.Code, failure.Error.Status = http.StatusServiceUnavailable, "UNAVAILABLE"
+		w.Header().Set("Retry-After", "1")
+	}
+	failure.send(w.ResponseWriter)
+	return len(body), nil
+}
+
+func (w *busyWriter) Flush() { _ = http.NewResponseController(w.ResponseWriter).Flush() }
 
 func jsonRPC(next http.Handler) http.HandlerFunc {
 	const invalidParams = -32602
 	return func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // the guard holds it in memory
+		body := peekBody(r)
 		var list struct {
 			ID     json.RawMessage
 			Method string

@@ -1,6 +1,7 @@
 package a2a_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -65,13 +66,20 @@ func TestCallerCannotReachADeniedServer(t *testing.T) {
 }
 
 func TestTasksInFlightAreLimited(t *testing.T) {
-	r := newRig(t)
-	r.limits.Tasks, r.llm.Otherwise = 2, modeltest.Stall("Thinking")
-	first := r.start().launch("one")
-	r.launch("two")
-	failsWith(t, refusal(r.send(driver.Message(fresh(), "three"))), sdk.ErrServerError, "2 tasks are in flight")
-	must(t, refusal(r.CancelTask(r.ctx, &sdk.CancelTaskRequest{ID: first.ID})))
-	r.launch("three")
+	bothBindings(t, func(t *testing.T, r *rig) {
+		r.limits.Tasks, r.llm.Otherwise = 2, modeltest.Stall("Thinking")
+		first := r.start().launch("one")
+		r.launch("two")
+		failsWith(t, refusal(r.send(driver.Message(fresh(), "three"))), sdk.ErrServerError, "2 tasks are in flight")
+		for _, path := range []string{"/message:send", "/message:stream"} {
+			status, header, body := r.request("POST", path, strings.NewReader(hello))
+			equal(t, status, http.StatusServiceUnavailable)
+			equal(t, header.Get("Retry-After"), "1")
+			inOrder(t, body, `"code":503`, "UNAVAILABLE", "2 tasks are in flight")
+		}
+		must(t, refusal(r.CancelTask(r.ctx, &sdk.CancelTaskRequest{ID: first.ID})))
+		r.launch("three")
+	})
 }
 
 // isOpen reports whether the server holds a conversation's lock.

@@ -46,19 +46,27 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, erro
 	return io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
 }
 
-// refuse answers in the error form of HTTP+JSON, before either binding has seen the request.
-func refuse(w http.ResponseWriter, code int, status, message string) {
-	var body struct {
-		Error struct {
-			Code    int    `json:"code"`
-			Status  string `json:"status"`
-			Message string `json:"message"`
-		} `json:"error"`
-	}
-	body.Error.Code, body.Error.Status, body.Error.Message = code, status, message
+// errorBody is the error form of HTTP+JSON.
+type errorBody struct {
+	Error struct {
+		Code    int             `json:"code"`
+		Status  string          `json:"status"`
+		Message string          `json:"message"`
+		Details json.RawMessage `json:"details,omitempty"`
+	} `json:"error"`
+}
+
+func (body errorBody) send(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(code)
+	w.WriteHeader(body.Error.Code)
 	_ = json.NewEncoder(w).Encode(body)
+}
+
+// refuse answers before either binding has seen the request.
+func refuse(w http.ResponseWriter, code int, status, message string) {
+	var body errorBody
+	body.Error.Code, body.Error.Status, body.Error.Message = code, status, message
+	body.send(w)
 }
 
 // impatientWriter drops a caller that has stopped reading, whose stream would hold events for ever.

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *service) SendMessage(ctx context.Context, request *sdk.SendMessageRequest) (sdk.SendMessageResult, error) {
-	t, events, err := s.send(request)
+	t, events, err := s.send(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -23,7 +23,7 @@ func (s *service) SendMessage(ctx context.Context, request *sdk.SendMessageReque
 }
 
 func (s *service) SendStreamingMessage(ctx context.Context, request *sdk.SendMessageRequest) iter.Seq2[sdk.Event, error] {
-	_, events, err := s.send(request)
+	_, events, err := s.send(ctx, request)
 	if err != nil {
 		return failed(err)
 	}
@@ -33,7 +33,7 @@ func (s *service) SendStreamingMessage(ctx context.Context, request *sdk.SendMes
 
 // send checks a request and delivers its message. No metadata is read, so a
 // caller has no say in servers, folder, model or permissions.
-func (s *service) send(request *sdk.SendMessageRequest) (*task, stream, error) {
+func (s *service) send(ctx context.Context, request *sdk.SendMessageRequest) (*task, stream, error) {
 	if request.Config == nil {
 		request.Config = &sdk.SendMessageConfig{}
 	}
@@ -46,6 +46,7 @@ func (s *service) send(request *sdk.SendMessageRequest) (*task, stream, error) {
 	if err := checkMessage(request.Message); err != nil {
 		return nil, stream{}, err
 	}
+	restoreWrittenData(ctx, request.Message)
 	return s.deliver(request.Message)
 }
 

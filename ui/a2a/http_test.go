@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/model/modeltest"
 	"github.com/patchbay-mcp/patchbay/ui/a2a"
 )
 
@@ -100,4 +101,16 @@ func TestListensOnLoopbackOnly(t *testing.T) {
 	}
 	taken := strings.TrimPrefix(newRig(t).start().url, "http://")
 	inOrder(t, refusal(a2a.Listen(taken)).Error(), "choose another port")
+}
+
+func TestDataReachesTheModelAsWritten(t *testing.T) {
+	const message = `{"message":{"messageId":"m","role":"ROLE_USER","parts":[{"text":"see"},{"data":{"z": 9007199254740993, "a": 1.10}}]}}`
+	for path, body := range map[string]string{
+		"/message:send": message, "/": `{"jsonrpc":"2.0","id":1,"method":"SendMessage","params":` + message + `}`,
+	} {
+		r := newRig(t, modeltest.Say("Seen.")).start()
+		_, _, response := r.request("POST", path, strings.NewReader(body))
+		inOrder(t, response, "COMPLETED")
+		inOrder(t, r.heard(), `{"z":9007199254740993,"a":1.10}`)
+	}
 }

@@ -1,6 +1,7 @@
 package a2a
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,11 +69,19 @@ func (t *task) answer(message *sdk.Message, kept keptMessage) (stream, error) {
 		return stream{}, errorf(sdk.ErrUnsupportedOperation, "task %s is still working in this context; wait for it, or cancel it", t.info.TaskID)
 	}
 	answer, err := parseAnswer(t.questions[0], message)
+	// A request that is sent again must not agree to the call that came up in between.
+	isYes := t.questions[0].Kind == model.AskPermission && answer.Choice.Agrees()
+	if isYes && slices.Contains(t.yeses, message.ID) {
+		err = errors.New("this message has already allowed an earlier call; get the task, and answer its present question with a new messageId")
+	}
 	if err == nil {
 		err = t.engine.Send(answer)
 	}
 	if err != nil {
 		return stream{}, errorf(sdk.ErrInvalidParams, "%v", err)
+	}
+	if isYes {
+		t.yeses = append(t.yeses, message.ID)
 	}
 	t.remember(kept)
 	t.settle(answer.Question)

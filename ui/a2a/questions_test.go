@@ -49,6 +49,16 @@ func TestPermission(t *testing.T) {
 	})
 }
 
+func TestAYesThatIsSentAgainAllowsNoSecondCall(t *testing.T) {
+	r := newRig(t).withWipe().withWipe().start()
+	yes := driver.Message(r.say(fresh(), "wipe twice").TaskInfo(), "yes")
+	second, err := r.send(yes)
+	must(t, err)
+	equal(t, second.Status.State, sdk.TaskStateInputRequired)
+	failsWith(t, refusal(r.send(yes)), sdk.ErrInvalidParams, "already allowed")
+	equal(t, len(r.host.Requests()), 1)
+}
+
 func formTool(name string, withdraw <-chan struct{}) modeltest.Tool {
 	return modeltest.Tool{Name: name, ReadOnly: true, Run: func(ctx context.Context, _ json.RawMessage, origin model.Origin) (string, error) {
 		ctx, cancel := context.WithCancel(ctx)

@@ -37,6 +37,7 @@ type task struct {
 	bytes     int // roughly all that it holds
 
 	questions []model.Question // open; the caller has been shown the first
+	yeses     []string         // the ids of the messages that allowed a call
 	patience  *time.Timer
 	cancelled string // why, if the caller did not ask for it
 }
