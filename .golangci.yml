@@ -19,6 +19,11 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # In these names Model means a language model, not the package.
+      - linters: [revive]
+        text: 'model\.Model\w+ by other packages, and that stutters'
 formatters:
   enable: [gofmt]
 issues:

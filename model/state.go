@@ -75,7 +75,7 @@ func (s *State) Apply(record Record) {
 	case Call, CallSent, Progress, CallEnded:
 		s.applyCall(record)
 	default:
-		s.Conversation.apply(record)
+		s.apply(record)
 	}
 }
 

@@ -187,15 +187,13 @@ func (e *Engine) Artifact(id string) ([]byte, error) { return e.conversation.Loa
 
 func everyServer(string) bool { return true }
 
-// spawn runs work that Close waits for. It reports false once the engine is closing.
-func (e *Engine) spawn(work func()) bool {
+// spawn runs work that Close waits for. It does nothing once the engine is closing.
+func (e *Engine) spawn(work func()) {
 	e.lifeMu.Lock()
 	defer e.lifeMu.Unlock()
-	if e.ctx.Err() != nil {
-		return false
+	if e.ctx.Err() == nil {
+		e.work.Go(work)
 	}
-	e.work.Go(work)
-	return true
 }
 
 func (e *Engine) background(server string, work func() error) {

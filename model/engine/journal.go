@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -57,7 +59,15 @@ func (c *conversation) sync() error {
 	return cmp.Or(err, c.session.Sync())
 }
 
-func (c *conversation) close() error { return cmp.Or(c.sync(), c.session.Close()) }
+func (c *conversation) close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var lost error
+	if c.write() != nil { // the turn has given the cause
+		lost = fmt.Errorf("conversation %s closed with %d of its records unsaved; a resume shows how far it got", c.session.ID(), len(c.unwritten))
+	}
+	return errors.Join(lost, c.session.Close())
+}
 
 func (c *conversation) fold(event model.Event) {
 	c.history.Apply(event)

@@ -58,14 +58,14 @@ func TestPipelineIsCheckedWholeFirst(t *testing.T) {
   - id: bad-id
     confirm: "{{ if false }}{{ .steps.later.text }}{{ end }}"
   - call: mcp__s__look
-    whith: {}
+    args: {}
   - prompt: "{{ .inputs.missing }}"
   - prompt: "{{ unclosed"
   - call: mcp__s__look
     expect: {matches: "("}
   - id: later
 `).say("/pipeline p")
-	w.holds(ended.Error, "p.yaml:3: the id", `p.yaml:4: no earlier step has the id "later"`, `p.yaml:6: unknown key "whith"`,
+	w.holds(ended.Error, "p.yaml:3: the id", `p.yaml:4: no earlier step has the id "later"`, `p.yaml:6: unknown key "args"`,
 		`p.yaml:7: there is no input "missing"`, "p.yaml:8: ", "p.yaml:10: error parsing regexp", "p.yaml:11: a step needs")
 	if ended.Fault != model.FaultUsage || w.sent() != "" {
 		t.Errorf("fault %s, sent %s", ended.Fault, w.sent())
@@ -99,7 +99,8 @@ func TestPipelineRepeatsNoCallOfUnknownOutcome(t *testing.T) {
 	w.withPipeline("steps: [{call: mcp__s__look}]").turn("/pipeline p")
 	journal, err := os.ReadFile(w.journal())
 	w.must(errors.Join(err, w.engine.Close()))
-	w.must(os.WriteFile(w.journal(), journal[:bytes.Index(journal, []byte(`{"type":"tool_result"`))], 0o600))
+	inFlight, _, _ := bytes.Cut(journal, []byte(`{"type":"tool_result"`))
+	w.must(os.WriteFile(w.journal(), inFlight, 0o600))
 	for range 2 {
 		w.restart()
 		w.say("/pipeline resume")
@@ -146,4 +147,14 @@ func TestPipelineWithoutASession(t *testing.T) {
 			t.Errorf("%s: %s", line, advice)
 		}
 	}
+}
+
+func TestPipelineAsksBeforeItRepeatsACancelledCall(t *testing.T) {
+	w := newWorld(t)
+	w.host.Connect("s", modeltest.Tool{Name: "slow", ReadOnly: true, Run: func(ctx context.Context, _ json.RawMessage, _ model.Origin) (string, error) {
+		return "", errors.Join(w.engine.Send(model.Cancel{}), ctx.Err())
+	}})
+	w.equal("ending", string(w.withPipeline("steps: [{call: mcp__s__slow}]").say("/pipeline p").Ending), string(model.EndCancelled))
+	w.holds(w.say("/pipeline resume").Error, "not confirmed")
+	w.equal("sent", w.sent(), "slow{}\n")
 }

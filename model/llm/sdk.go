@@ -27,10 +27,10 @@ type sdk interface {
 // sending is a middleware that gives a request its body. Given the body
 // itself, an SDK would scan and copy all of it to set "stream" once more.
 func sending(body []byte) openaioption.Middleware {
-	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	open := func() io.ReadCloser { return io.NopCloser(bytes.NewReader(body)) }
 	return func(request *http.Request, next openaioption.MiddlewareNext) (*http.Response, error) {
-		request.Body, _ = open()
-		request.GetBody, request.ContentLength = open, int64(len(body))
+		request.Body, request.ContentLength = open(), int64(len(body))
+		request.GetBody = func() (io.ReadCloser, error) { return open(), nil }
 		return next(request)
 	}
 }

@@ -12,14 +12,14 @@ import (
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const steps = "steps:\n  - call: mcp__s__t\n"
 	for text, want := range map[string]string{
-		"# Title\n---\n" + steps + "---\n":                            "<nil>",
-		"%YAML 1.2\n---\n" + steps + "...\n":                          "<nil>",
-		steps + "---\n" + steps:                                       "one YAML document",
-		"# one\r\n# two\r\nsteps:\r\n  - call: x\r\n    whith: 1\r\n": `p.yaml:5: unknown key "whith"`,
-		steps + "    with:\n      name: {{ .inputs.x }}\n":            "put quotes round",
-		"steps:\n\t- call: x\n":                                       "a tab or a no-break space",
-		"description:\u00a0x\n" + steps:                               "a tab or a no-break space",
-		"inputs: [my-name]\n" + steps:                                 `p.yaml:1: the input "my-name"`,
+		"# Title\n---\n" + steps + "---\n":                           "<nil>",
+		"%YAML 1.2\n---\n" + steps + "...\n":                         "<nil>",
+		steps + "---\n" + steps:                                      "one YAML document",
+		"# one\r\n# two\r\nsteps:\r\n  - call: x\r\n    args: 1\r\n": `p.yaml:5: unknown key "args"`,
+		steps + "    with:\n      name: {{ .inputs.x }}\n":           "put quotes round",
+		"steps:\n\t- call: x\n":                                      "a tab or a no-break space",
+		"description:\u00a0x\n" + steps:                              "a tab or a no-break space",
+		"inputs: [my-name]\n" + steps:                                `p.yaml:1: the input "my-name"`,
 	} {
 		if _, err := pipeline.Parse(model.PipelineFile{Path: "p.yaml", Text: text}); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)

@@ -75,8 +75,8 @@ func (p *Pipeline) Run(ctx context.Context, stage Stage, run model.PipelineStart
 // advance runs one step, and records how it went.
 func (s step) advance(ctx context.Context, stage Stage, state model.Step, known facts) (model.Step, error) {
 	known.room = new(model.MaxInputBytes)
-	// A step that was left running keeps that status until somebody agrees to repeat it.
-	if state.Status == model.StepRunning && s.kind == kindCall {
+	// A call that was killed or cancelled may have run. It keeps its status until somebody agrees to repeat it.
+	if (state.Status == model.StepRunning || state.Status == model.StepStopped) && s.kind == kindCall {
 		if err := confirm(ctx, stage, "The outcome of "+s.tool+" is unknown, as it was in flight when the run ended. Call it again?"); err != nil {
 			return state, err
 		}
