@@ -56,14 +56,7 @@ func (c *Conn) prepare() error {
 // establish makes a new session the current one.
 func (c *Conn) establish(ctx context.Context) error {
 	entry := c.config.Launch.Expanded
-	kind, limit := transport.KindOf(entry), model.RemoteConnectLimit
-	silent := fmt.Errorf("the server did not answer within %s; check the URL, and that the server is up", limit)
-	if kind == model.TransportStdio {
-		limit = model.ProcessConnectLimit
-		silent = fmt.Errorf("the process did not answer within %s; check that the command starts an MCP server on stdio", limit)
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, silent)
-	defer cancel()
+	kind := transport.KindOf(entry)
 	s, err := c.negotiate(ctx, kind)
 	if entry.Type == "" && kind == model.TransportHTTP && errors.Is(err, transport.ErrNoEndpoint) {
 		c.tap.Note("no Streamable HTTP at this URL; trying SSE")
@@ -84,6 +77,16 @@ func (c *Conn) establish(ctx context.Context) error {
 	return nil
 }
 
+// connectLimit bounds one attempt at a session.
+func connectLimit(ctx context.Context, kind model.Transport) (context.Context, context.CancelFunc) {
+	if kind == model.TransportStdio {
+		return context.WithTimeoutCause(ctx, model.ProcessConnectLimit,
+			fmt.Errorf("the process did not answer within %s; check that the command starts an MCP server on stdio", model.ProcessConnectLimit))
+	}
+	return context.WithTimeoutCause(ctx, model.RemoteConnectLimit,
+		fmt.Errorf("the server did not answer within %s; check the URL, and that the server is up", model.RemoteConnectLimit))
+}
+
 // negotiate opens a session, and opens another if the first shows that the
 // server belongs to the other era of the protocol.
 func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, error) {
@@ -92,10 +95,15 @@ func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, e
 	if pin == "" && (kind == model.TransportSSE || remembered != "" && remembered < modernVersion) {
 		first.version = legacyVersion
 	}
-	s, err := c.open(ctx, kind, first)
-	if err == nil || first.pinned || ctx.Err() != nil {
+	limited, cancel := connectLimit(ctx, kind)
+	defer cancel()
+	s, err := c.open(limited, kind, first)
+	if err == nil || first.pinned || limited.Err() != nil {
 		return s, err
 	}
+	// A process that was slow to start may be as slow again, so it gets the whole time afresh.
+	ctx, cancel = connectLimit(ctx, kind)
+	defer cancel()
 	probed := first.version >= modernVersion
 	switch {
 	case first.provedModern.Load(), !probed && is[*RPCError](err):
