@@ -77,7 +77,7 @@ func (h *Host) recordFailed(id model.ServerID, err error) {
 // recordChanged takes up what another process may have decided or accepted.
 func (h *Host) recordChanged(path string) {
 	declarations := h.Settings().Servers
-	i := slices.IndexFunc(declarations, func(d model.Declaration) bool { return h.records.Path(d.ID) == path })
+	i := slices.IndexFunc(declarations, func(d model.Declaration) bool { return h.records.IsPath(d.ID, path) })
 	if i < 0 {
 		return
 	}

@@ -25,10 +25,19 @@ func In(configDir string) Store { return Store{filepath.Join(configDir, "servers
 
 // Path is where a server's record lives.
 func (s Store) Path(id model.ServerID) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", id.Scope, id.Source, id.Name))
+	return filepath.Join(s.Dir, fmt.Sprintf("%s-%x.json", fileStem(id), sum[:12]))
+}
+
+// IsPath reports whether path is that of a server's record. It rules most servers out without a digest.
+func (s Store) IsPath(id model.ServerID, path string) bool {
+	return strings.HasPrefix(filepath.Base(path), fileStem(id)) && s.Path(id) == path
+}
+
+func fileStem(id model.ServerID) string {
 	const maxNameInFile = 40
 	name := names.Normalize(id.Name)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", id.Scope, id.Source, id.Name))
-	return filepath.Join(s.Dir, fmt.Sprintf("%s-%x.json", name[:min(len(name), maxNameInFile)], sum[:12]))
+	return name[:min(len(name), maxNameInFile)]
 }
 
 // errDamaged marks a record that holds nothing of use, and may be replaced.
