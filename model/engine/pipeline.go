@@ -9,6 +9,7 @@ import (
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/agent"
 	"github.com/patchbay-mcp/patchbay/model/pipeline"
+	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
 func (c *conversation) runPipeline(ctx context.Context, command model.RunPipeline) (agent.Outcome, error) {
@@ -94,4 +95,10 @@ func (s pipelineStage) Text(output model.Output) (string, error) {
 	}
 	data, err := s.session.Load(output.Whole)
 	return s.engine.config.Masker.String(string(data)), err
+}
+
+const excerptLength = 300
+
+func (s pipelineStage) Excerpt(text string) string {
+	return safe.Clip(s.engine.config.Masker.String(text), excerptLength)
 }

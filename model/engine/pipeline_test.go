@@ -109,6 +109,15 @@ func TestPipelineRepeatsNoCallOfUnknownOutcome(t *testing.T) {
 	w.equal("sent", w.sent(), "look{}\n")
 }
 
+func TestPipelineTitleIsNotCutInsideASecret(t *testing.T) {
+	w := newWorld(t)
+	w.config.Masker.Add("planted-secret-value")
+	w.withPipeline("inputs: [key]\nsteps: [{confirm: '" + strings.Repeat("x", 290) + "{{ .inputs.key }}'}]").say("/pipeline p key=planted-secret-value")
+	if steps := fmt.Sprint(seen[model.Step](w)); strings.Contains(steps, "planted") || !strings.Contains(steps, "xxx") {
+		t.Errorf("steps: %s", steps)
+	}
+}
+
 func TestPipelineCallsNeedPermission(t *testing.T) {
 	w := newWorld(t)
 	w.host.Connect("s", write)

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
-	"github.com/patchbay-mcp/patchbay/model/safe"
 	"github.com/patchbay-mcp/patchbay/model/schema"
 )
 
@@ -23,6 +22,8 @@ type Stage interface {
 	Prompt(ctx context.Context, text string, tools []string) (string, error)
 	// Text returns the whole of a result, of which an output may hold only a preview.
 	Text(output model.Output) (string, error)
+	// Excerpt returns the start of a text, masked before it is cut.
+	Excerpt(text string) string
 }
 
 // Start checks key=value words against the inputs, and returns the event that begins a run.
@@ -83,8 +84,7 @@ func (s step) advance(ctx context.Context, stage Stage, state model.Step, known 
 	}
 	if state.Status, state.Text = model.StepRunning, ""; s.kind != kindCall {
 		rendered, _ := s.text.render(known) // perform reports a failure
-		title, _, _ := strings.Cut(strings.TrimSpace(rendered), "\n")
-		state.Title = safe.Clip(title, excerptLength)
+		state.Title, _, _ = strings.Cut(stage.Excerpt(strings.TrimSpace(rendered)), "\n")
 	}
 	if err := stage.Emit(state); err != nil {
 		return state, err
@@ -152,20 +152,18 @@ func confirm(ctx context.Context, stage Stage, message string) error {
 	return nil
 }
 
-const excerptLength = 300
-
 func (e expectation) check(stage Stage, output model.Output, known facts) error {
 	got, err := stage.Text(output)
 	if err != nil {
 		return err
 	}
 	if output.IsError && !e.isError {
-		return errors.New(safe.Clip(got, excerptLength))
+		return errors.New(stage.Excerpt(got))
 	}
 	var problems []error
 	expect := func(holds bool, what string) {
 		if !holds {
-			problems = append(problems, fmt.Errorf("expected %s, and got %q", what, safe.Clip(got, excerptLength)))
+			problems = append(problems, fmt.Errorf("expected %s, and got %q", what, stage.Excerpt(got)))
 		}
 	}
 	render := func(t text) string {
@@ -184,7 +182,7 @@ func (e expectation) check(stage Stage, output model.Output, known facts) error 
 	}
 	if e.equals != nil {
 		want := render(*e.equals)
-		expect(strings.TrimSpace(got) == strings.TrimSpace(want), fmt.Sprintf("%q", safe.Clip(want, excerptLength)))
+		expect(strings.TrimSpace(got) == strings.TrimSpace(want), fmt.Sprintf("%q", stage.Excerpt(want)))
 	}
 	if e.matches != nil {
 		expect(e.matches.MatchString(got), "a result that matches "+e.matches.String())
