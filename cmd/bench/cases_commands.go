@@ -48,8 +48,8 @@ func commandCases() []benchCase {
 		{name: "mcp skills, local", sizes: []int{100, 1000}, unit: "skills", run: localSkills},
 		{name: "mcp call, large arguments", sizes: []int{500, 5000}, unit: "kB", run: largeArguments},
 		{name: "mcp search", sizes: tools, unit: "tools", run: search},
-		{name: "mcp lint", sizes: tools, unit: "tools", run: lint},
-		{name: "mcp diff", sizes: tools, unit: "tools", run: diff},
+		{name: "mcp lint", sizes: tools[:2], unit: "tools", run: lint},
+		{name: "mcp diff", sizes: tools[:2], unit: "tools", run: diff},
 	}
 }
 

@@ -25,7 +25,7 @@ func conversationCases() (cases []benchCase) {
 		{"a resource", "resources", []int{2000, 20_000}, readResource},
 		{"a skill", "skills", []int{100, 1000}, loadSkill},
 		{"a prompt", "prompts", []int{100, 1000}, runPrompt},
-		{"many servers", "servers", []int{50, 500}, manyServers},
+		{"many servers", "servers", []int{10, 100}, manyServers},
 	}
 	for _, front := range frontEnds() {
 		for _, job := range jobs {
@@ -36,7 +36,9 @@ func conversationCases() (cases []benchCase) {
 			cases = append(cases, benchCase{name: front.name + ": " + job.name, sizes: job.sizes, unit: job.unit, run: run})
 		}
 	}
-	return cases
+	return append(cases, benchCase{name: "workbench: all servers of large settings", sizes: []int{50, 500}, unit: "servers", run: func(t *trial, size int) {
+		manyServers(t, inWorkbench, size)
+	}})
 }
 
 // turn sends one message, which the model answers after these replies.

@@ -57,10 +57,10 @@ func (t *trial) script(api model.API, replies ...llmtest.Reply) *fixture.Endpoin
 	return endpoint
 }
 
-func (t *trial) writeJSON(path string, value any) string {
+func (t *trial) writeJSON(path string, value any) {
 	text, err := json.MarshalIndent(value, "", "  ")
 	t.must(err)
-	return t.home.Write(path, string(text))
+	t.home.Write(path, string(text))
 }
 
 // command prepares a metered run of patchbay. The first one writes the settings.

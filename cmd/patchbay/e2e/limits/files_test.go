@@ -36,6 +36,14 @@ func TestSettingsFile(t *testing.T) {
 	})
 }
 
+func TestSavedListing(t *testing.T) {
+	around(t, "bytes", model.MaxMessageBytes, func(u *user, size int, past bool) {
+		u.lab(tool("", nil))
+		saved := u.Write("tools.json", padded(u.run("mcp", "tools", "lab", "--json").Stdout, size))
+		u.outcome(past, u.run("mcp", "diff", "lab", "--against", saved), "", 2, "limit of 64 MiB")
+	})
+}
+
 func TestCheckoutSettings(t *testing.T) {
 	list := func(u *user, past bool, text, warning string) {
 		u.t.Helper()

@@ -3,7 +3,11 @@
 package limits_test
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"slices"
 	"strings"
@@ -131,6 +135,33 @@ func TestModelRequests(t *testing.T) {
 	}
 	around(t, "for one message", model.DefaultLimits().MaxTurns, try(llmtest.Call(labTool+"work", "{}"), "raise --max-turns"))
 	around(t, "attempts", 5, try(llmtest.Reply{Status: http.StatusServiceUnavailable, RetryAfter: "0", Text: "busy"}, "503"))
+}
+
+func TestLongRetryAfter(t *testing.T) {
+	u := newUser(t)
+	endpoint := u.model(llmtest.Reply{Status: http.StatusTooManyRequests, RetryAfter: "61", Text: "later"})
+	u.refused(u.run("-p", "go"), 1, "later")
+	u.count("requests", len(endpoint.Requests()), 1)
+}
+
+func TestImages(t *testing.T) {
+	show := func(u *user, past bool, count, width, size int) {
+		var file bytes.Buffer
+		u.must(png.Encode(&file, image.NewGray(image.Rect(0, 0, width, 1))))
+		data := base64.StdEncoding.EncodeToString([]byte(padded(file.String(), max(size, file.Len()))))
+		server := tool("", nil)
+		server.SetResult("work", `{"content":[%s]}`, strings.Join(slices.Repeat([]string{`{"type":"image","mimeType":"image/png","data":"` + data + `"}`}, count), ","))
+		u.lab(server)
+		endpoint := u.model(llmtest.Call(labTool+"work", "{}"), llmtest.Reply{Text: "Done."})
+		u.works(u.run("-p", "go", "--model", "openai/gpt-4o"), "Done.")
+		if past {
+			count--
+		}
+		u.count("images", len(endpoint.Requests()[1].Last().Images), count)
+	}
+	around(t, "bytes", 3_750_000, func(u *user, size int, past bool) { show(u, past, 1, 1, size) })
+	around(t, "pixels", 8000, func(u *user, size int, past bool) { show(u, past, 1, size, 0) })
+	around(t, "images", 20, func(u *user, size int, past bool) { show(u, past, size, 1, 0) })
 }
 
 func TestReplyWithoutEnd(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -15,14 +16,15 @@ import (
 	"github.com/patchbay-mcp/patchbay/mcp/conn"
 	"github.com/patchbay-mcp/patchbay/mcp/content"
 	"github.com/patchbay-mcp/patchbay/mcp/skills"
+	"github.com/patchbay-mcp/patchbay/mcp/transport"
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/model/llm/llmtest"
 )
 
 func TestMessageSize(t *testing.T) {
 	filling := []byte(strings.Repeat("x", model.MaxMessageBytes))
-	for _, transport := range fixture.Transports() {
-		around(t, string(transport), model.MaxMessageBytes, func(u *user, size int, past bool) {
+	for _, kind := range fixture.Transports() {
+		around(t, string(kind), model.MaxMessageBytes, func(u *user, size int, past bool) {
 			var calls atomic.Int32
 			u.declare("lab", tool("still here", func(r fixture.Request) bool {
 				head, tail := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"content":[{"type":"text","text":"`, r.ID), []byte(`"}]}}`)
@@ -31,7 +33,7 @@ func TestMessageSize(t *testing.T) {
 					r.Send(net.Buffers{head, filling[:size-len(head)-len(tail)], tail})
 				}
 				return first
-			}).Serve(u.t, transport))
+			}).Serve(u.t, kind))
 			last, _ := u.ask(llmtest.Call(labTool+"work", "{}"), llmtest.Call(labTool+"work", "{}"))
 			u.holds(past, last.Results()[0], "larger than the limit of 64 MiB")
 			u.holds(!past, last.Results()[0], "The whole is artifact")
@@ -145,6 +147,27 @@ func TestNotificationRate(t *testing.T) {
 			u.holds(past, result.Stderr, "more than 2000 notifications")
 		})
 	}
+}
+
+func TestStderrWithoutEnd(t *testing.T) {
+	u := newUser(t)
+	entry := tool("heard", reporting(t, 50)).Serve(t, model.TransportStdio)
+	u.declare("lab", model.Entry{Command: "sh", Args: append([]string{"-c", `yes >&2 & exec "$0" "$@"`, entry.Command}, entry.Args...)})
+	u.works(u.run("mcp", "call", "lab", "work"), "heard")
+}
+
+func TestFrameInTheTrace(t *testing.T) {
+	around(t, "bytes", transport.MaxFrameBytes, func(u *user, size int, past bool) {
+		u.lab(tool("", func(r fixture.Request) bool {
+			r.Send(net.Buffers{[]byte(padded(fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"result":{"content":[]}`, r.ID), size-1) + "}")})
+			return true
+		}))
+		path := u.Write("trace.jsonl", "")
+		u.works(u.run("mcp", "call", "lab", "work", "--trace", path), "")
+		trace, err := os.ReadFile(path)
+		u.must(err)
+		u.holds(past, string(trace), `"clipped":true`)
+	})
 }
 
 func TestInputRounds(t *testing.T) {

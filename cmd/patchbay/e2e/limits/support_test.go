@@ -96,7 +96,8 @@ func tool(text string, onCall func(fixture.Request) bool) *fixture.Server {
 }
 
 func (u *user) command(args ...string) *exec.Cmd {
-	script := fmt.Sprintf(`ulimit -S -d %d && ulimit -t %d && exec patchbay "$@"`, memoryKiB, cpuSeconds)
+	// The stacks of threads count against the cap, however little of them is used.
+	script := fmt.Sprintf(`ulimit -s 1024 && ulimit -S -d %d && ulimit -t %d && exec patchbay "$@"`, memoryKiB, cpuSeconds)
 	return u.Program("sh", append([]string{"-c", script, "patchbay"}, args...)...)
 }
 
