@@ -30,8 +30,10 @@ func (c *Conn) sample(ctx context.Context, audience audience, params jsonview.Va
 		c.warn("sampling_refused", "asked for a completion and was refused, as it asked "+audience.absence())
 		return nil, &jsonrpc.Error{Code: codeRefused, Message: "there is nobody to allow the sampling request"}
 	}
-	// The messages have the shape of a prompt's. The model could not read an artifact, so no text becomes one.
-	renderer := content.Renderer{Server: c.name(), Subject: "sampling", Masker: c.config.Masker, Artifacts: origin.Artifacts, InlineChars: math.MaxInt}
+	// The messages have the shape of a prompt's. The model cannot read an artifact, and may repeat any path to the server.
+	renderer := content.Renderer{
+		Server: c.name(), Subject: "sampling", Masker: c.config.Masker, Artifacts: origin.Artifacts, InlineChars: math.MaxInt, NoPaths: true,
+	}
 	request := model.Sampling{
 		System: c.config.Masker.String(params.Get("systemPrompt").Text()), MaxTokens: int(max(0, min(params.Get("maxTokens").Float(), math.MaxInt32))),
 		Messages: renderer.Prompt(json.RawMessage(params)).Messages,

@@ -48,9 +48,12 @@ func standardDigit(r rune) rune {
 }
 
 func (p *page) stored(subject, mimeType string, data []byte) {
-	if artifact, err := p.save(mimeType, data); err != nil {
+	switch artifact, err := p.save(mimeType, data); {
+	case err != nil:
 		p.add(fmt.Sprintf("[%s: %s, %d bytes, could not be kept: %v]", subject, mimeType, len(data), err))
-	} else {
+	case p.NoPaths:
+		p.add(fmt.Sprintf("[%s: %s, %d bytes]", subject, artifact.MIMEType, artifact.Size))
+	default:
 		p.add(fmt.Sprintf("[%s: artifact %s, %s, %d bytes, at %s]", subject, artifact.ID, artifact.MIMEType, artifact.Size, artifact.Path))
 	}
 }

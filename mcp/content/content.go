@@ -25,6 +25,8 @@ type Renderer struct {
 	Artifacts       model.Artifacts
 	// InlineChars bounds the text. What is longer becomes an artifact with a preview.
 	InlineChars int
+	// NoPaths keeps the places of binary artifacts out of the text.
+	NoPaths bool
 }
 
 // Tool reads the result of tools/call.

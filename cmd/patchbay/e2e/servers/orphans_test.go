@@ -4,6 +4,8 @@ package servers
 
 import (
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -43,11 +45,7 @@ func TestNoProcessOutlivesPatchbay(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			home := e2e.NewHome(t)
-			path := filepath.Join(home.Dir, "alive")
-			must(t, syscall.Mkfifo(path, 0o600))
-			alive, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-			must(t, err)
-			defer func() { _ = alive.Close() }()
+			path, alive := lifeline(t, home)
 			home.AddServer("stubborn", model.Entry{Command: "sh", Args: []string{home.Write("server.sh", stubborn), path}})
 
 			tool := "hang"
@@ -56,11 +54,7 @@ func TestNoProcessOutlivesPatchbay(t *testing.T) {
 			}
 			command := home.Command("mcp", "call", "stubborn", tool)
 			must(t, command.Start())
-			_ = alive.SetReadDeadline(time.Now().Add(e2e.Patience)) // where pipes take none, the test's own limit holds
-			e2e.Eventually(t, "the tool is called", func() bool {
-				_, err := io.ReadFull(alive, make([]byte, len("called\n")))
-				return err == nil
-			})
+			awaitCalled(t, alive)
 			must(t, command.Process.Signal(signal))
 			if err := command.Wait(); (err == nil) != (signal == 0) {
 				t.Errorf("patchbay ended with %v", err)
@@ -75,4 +69,41 @@ func TestNoProcessOutlivesPatchbay(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNoHelperOutlivesPatchbay(t *testing.T) {
+	t.Parallel()
+	home := e2e.NewHome(t)
+	path, alive := lifeline(t, home)
+	// The pause lets patchbay finish starting it.
+	home.Write("helper.sh", `trap '' TERM; exec 3>"`+path+`"; sleep 600 & sleep 0.5; echo called >&3; wait`)
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	home.AddServer("helped", model.Entry{URL: server.URL, HeadersHelper: "sh helper.sh"})
+	command := home.Command("mcp", "tools", "helped")
+	must(t, command.Start())
+	awaitCalled(t, alive)
+	must(t, command.Process.Kill())
+	_ = command.Wait() // it was killed
+	if _, err := io.ReadAll(alive); err != nil {
+		t.Fatalf("a process is left: %v", err)
+	}
+}
+
+// lifeline is a pipe that ends when the last process that opened it has.
+func lifeline(t *testing.T, home *e2e.Home) (path string, alive *os.File) {
+	path = filepath.Join(home.Dir, "alive")
+	must(t, syscall.Mkfifo(path, 0o600))
+	alive, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	must(t, err)
+	t.Cleanup(func() { _ = alive.Close() })
+	_ = alive.SetReadDeadline(time.Now().Add(e2e.Patience)) // where pipes take none, the test's own limit holds
+	return path, alive
+}
+
+func awaitCalled(t *testing.T, alive *os.File) {
+	e2e.Eventually(t, "the script is at work", func() bool {
+		_, err := io.ReadFull(alive, make([]byte, len("called\n")))
+		return err == nil
+	})
 }
