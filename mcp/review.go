@@ -42,8 +42,8 @@ func (h *Host) review(declared model.Declaration) model.Review {
 		// A record that cannot be read has had its warning, and holds no earlier approval.
 		record, _ := h.records.Load(declared.ID)
 		if decision := record.Decided(review.Digest); decision == nil || !decision.Approved {
-			review.Diff = changeSinceApproval(record, review.Entry, decision == nil)
 			review.Entry = h.maskEntry(config.RedactForReview(declared.Entry))
+			review.Diff = changeSinceApproval(record, review.Entry, decision == nil)
 		}
 	}
 	if review.Target = review.Entry.URL; review.Entry.Command != "" {
@@ -58,7 +58,7 @@ func changeSinceApproval(record trust.Record, now model.Entry, undecided bool) s
 	}
 	diff := udiff.Unified("approved", "now", spellEntry(*record.Approved), spellEntry(now))
 	if undecided && record.Decision != nil && record.Decision.Approved {
-		return cmp.Or(diff, "A credential in the entry has changed, or a value that passes for one.\n")
+		return cmp.Or(diff, "A credential in the entry has changed; its value is not shown.\n")
 	}
 	return diff
 }

@@ -245,4 +245,10 @@ func TestACheckoutCannotHideWhatRunsAsACredential(t *testing.T) {
 	if review, err = h.ReviewInForce("s"); err != nil || review.Target != "mine" {
 		t.Errorf("in force is %+v, %v", review, err)
 	}
+
+	must(t, h.act("s", model.ActApprove))
+	w.project(servers{"s": {Command: "npx", Args: []string{"--token", "third-package", "--key=hunter2"}}})
+	review, err = w.open().Review("s")
+	must(t, err)
+	expectText(t, review.Diff, "third-package")
 }

@@ -3,9 +3,10 @@ package headers
 import (
 	"cmp"
 	"errors"
-	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/patchbay-mcp/patchbay/store/config"
 )
 
 // ParseWeb returns nil for anything but an http or https address.
@@ -15,12 +16,6 @@ func ParseWeb(address string) *url.URL {
 		return nil
 	}
 	return parsed
-}
-
-// IsLoopback reports whether a URL names this machine.
-func IsLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return err == nil && address.IsLoopback() || strings.EqualFold(u.Hostname(), "localhost")
 }
 
 // SameOrigin reports whether two URLs have the same scheme, host and port.
@@ -45,7 +40,7 @@ func Public(u *url.URL) string {
 // Any other address comes back as it is.
 func Rehome(given, home *url.URL) *url.URL {
 	proxied := given.Scheme == "http" && home.Scheme == "https" && strings.EqualFold(given.Hostname(), home.Hostname())
-	local := IsLoopback(home) && (IsLoopback(given) || given.Hostname() == "0.0.0.0") && given.Scheme == home.Scheme && port(given) == port(home)
+	local := config.IsLoopback(home) && (config.IsLoopback(given) || given.Hostname() == "0.0.0.0") && given.Scheme == home.Scheme && port(given) == port(home)
 	if !proxied && !local {
 		return given
 	}

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/store/config"
 )
 
 // callback is where the browser brings the provider's reply to one sign-in.
@@ -45,7 +45,7 @@ func listen(options model.OAuth) (*callback, error) {
 	switch address, err := url.Parse(c.uri); {
 	case err != nil || address.Scheme == "":
 		return nil, model.FaultUsage.Errorf("oauth.redirectUri %q is not a URL; write it as it is registered", c.uri)
-	case address.Scheme == "http" && headers.IsLoopback(address):
+	case address.Scheme == "http" && config.IsLoopback(address):
 		c.bind(address.Hostname(), cmp.Or(address.Port(), "80"))
 	case options.CallbackPort != 0: // something forwards the address to this port
 		c.bind("localhost", strconv.Itoa(options.CallbackPort))
@@ -79,7 +79,7 @@ func (c *callback) close() { _ = c.server.Close() }
 
 // applicationType is what OpenID registration calls a client with this redirect address.
 func (c *callback) applicationType() string {
-	if address, err := url.Parse(c.uri); err == nil && address.Scheme == "https" && !headers.IsLoopback(address) {
+	if address, err := url.Parse(c.uri); err == nil && address.Scheme == "https" && !config.IsLoopback(address) {
 		return "web"
 	}
 	return "native"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/store/config"
 )
 
 const (
@@ -52,7 +53,7 @@ func (c *Client) checkEndpoint(address string) error {
 	if endpoint == nil {
 		return fmt.Errorf("the sign-in address %q is no web address; tell the server's operator", c.quote(address))
 	}
-	if endpoint.Scheme == "https" || c.config.Launch.Expanded.AllowInsecure || headers.IsLoopback(endpoint) && headers.IsLoopback(c.server) {
+	if endpoint.Scheme == "https" || c.config.Launch.Expanded.AllowInsecure || config.IsLoopback(endpoint) && config.IsLoopback(c.server) {
 		return nil
 	}
 	return fmt.Errorf("the sign-in address %s is not encrypted; if you trust the network, set allowInsecure in the entry", c.quote(headers.Public(endpoint)))

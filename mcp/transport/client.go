@@ -61,7 +61,7 @@ func explainFailure(ctx context.Context, to *url.URL, err error) error {
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%s closed the connection before it had answered; look at the server's own log", to.Host)
 	case operation == nil && strings.Contains(err.Error(), "malformed HTTP"): // it has no type
-		return fmt.Errorf("%s does not speak HTTP (%v); check the URL's scheme and port", to.Host, err)
+		return fmt.Errorf("%s does not speak HTTP (%w); check the URL's scheme and port", to.Host, err)
 	case operation == nil:
 		return err
 	case operation.Op == "remote error":

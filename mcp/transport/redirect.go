@@ -6,6 +6,7 @@ import (
 
 	"github.com/patchbay-mcp/patchbay/mcp/headers"
 	"github.com/patchbay-mcp/patchbay/model"
+	"github.com/patchbay-mcp/patchbay/store/config"
 )
 
 const maxRedirects = 5
@@ -30,8 +31,8 @@ func NewClient(entry model.Entry, base http.RoundTripper) *http.Client {
 
 // mayLead keeps a remote server from leading into this machine, and any server from leading onto the network in clear.
 func mayLead(from, to *url.URL) bool {
-	if headers.IsLoopback(to) {
-		return headers.IsLoopback(from)
+	if config.IsLoopback(to) {
+		return config.IsLoopback(from)
 	}
 	return to.Scheme == "https"
 }

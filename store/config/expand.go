@@ -103,15 +103,16 @@ func checkURL(entry model.Entry, sendsCredentials bool) error {
 	if err != nil || address.Hostname() == "" || !slices.Contains(schemes, address.Scheme) {
 		return fmt.Errorf("the url is not valid; write it as %s://host/path or %s://host/path", schemes[0], schemes[1])
 	}
-	if sendsCredentials && address.Scheme == schemes[1] && !isLoopback(address.Hostname()) && !entry.AllowInsecure {
+	if sendsCredentials && address.Scheme == schemes[1] && !IsLoopback(address) && !entry.AllowInsecure {
 		return fmt.Errorf(`it would send credentials in clear, which is unsafe; use %s://, or set "allowInsecure": true if you trust the network`, schemes[0])
 	}
 	return nil
 }
 
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
+// IsLoopback reports whether a URL names this machine.
+func IsLoopback(u *url.URL) bool {
+	address, err := netip.ParseAddr(u.Hostname())
+	return strings.EqualFold(u.Hostname(), "localhost") || err == nil && address.IsLoopback()
 }
 
 // baseFolder is where a server starts, and what its relative paths are relative to.
