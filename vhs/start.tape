@@ -1,6 +1,6 @@
 # Every tape begins with this one: the demo, at its question about the deployer.
 Set Shell bash
-Set FontFamily "JetBrains Mono, Noto Sans Mono CJK SC, Noto Color Emoji"
+Set FontFamily "JetBrains Mono, DejaVu Sans Mono, Noto Sans Mono CJK SC, Noto Color Emoji"
 Set FontSize 14
 Set Width 1200
 Set Height 640

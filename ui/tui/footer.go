@@ -49,6 +49,8 @@ func (m *Model) footer() (lines []string) {
 	case s.note != "":
 		right = t.Good.Render("✓ " + s.note)
 	case m.modal():
+	case m.questions.Len() > 0 && !m.asking():
+		right = m.hint("ctrl+q", "answer")
 	case m.typing():
 		right = m.hint("ctrl+p", "palette")
 	default:

@@ -34,8 +34,11 @@ func (m *Model) key(msg tea.KeyPressMsg) {
 func (m *Model) input(msg tea.Msg) {
 	layers := m.layers()
 	target := layers[len(layers)-1]
+	key, _ := msg.(tea.KeyPressMsg)
+	if target == kit.View(m.questions) && !m.typing() && key.Text != "" {
+		m.questions.Overlooked()
+	}
 	if m.guarded() {
-		key, _ := msg.(tea.KeyPressMsg)
 		if target = layers[len(layers)-2]; !target.Typing() || key.Code == tea.KeyEnter || m.questions.FollowsAnswer() {
 			m.questions.Typed()
 			return
@@ -97,7 +100,7 @@ func (m *Model) globalGroups() []kit.Group {
 		keys := fmt.Sprintf("%d alt+%[1]d f%[1]d", tab+1)
 		places = append(places, kit.Do(keys, "Go to "+tab.String(), "", func() { m.visit(tab) }))
 	}
-	ask := kit.Do("ctrl+q", "Put the questions aside, or bring them back", "answer", m.questions.Toggle)
+	ask := kit.Do("ctrl+q", "Put the questions aside, or bring them back", "", m.questions.Toggle)
 	if m.asking() {
 		ask.Hint = "put aside"
 	}

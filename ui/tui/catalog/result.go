@@ -112,13 +112,14 @@ func (v *View) summary(b *bench, width int) string {
 
 func (v *View) resultLines(b *bench, width int) []string {
 	t, r := v.env.Theme, b.run
-	text := safe.Clip(strings.TrimRight(r.output.Text, "\n"), maxShownChars)
+	text := safe.Clip(strings.TrimRight(kit.WithoutImageNotes(r.output), "\n"), maxShownChars)
 	var lines []string
 	switch {
 	case v.raw && r.sent != "":
 		return markdown.JSON(t, []byte(safe.Clip(r.sent, maxShownChars)), width)
 	case r.status == model.CallCancelled:
 		lines = t.Muted.Each(kit.Wrap(cancelledNote(r), width))
+	case text == "" && len(r.output.Artifacts) > 0:
 	case text == "":
 		lines = t.Muted.Each(kit.Wrap("The result is empty; v shows it raw.", width))
 	case r.output.IsError:
@@ -129,7 +130,10 @@ func (v *View) resultLines(b *bench, width int) []string {
 		lines = markdown.Result(t, text, width)
 	}
 	for _, artifact := range r.output.Artifacts {
-		lines = append(lines, "", kit.Artifact(t, artifact, width))
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, kit.Artifact(t, artifact, width))
 		if thumbnail := r.pictures[artifact.ID]; thumbnail != nil && t.Pictures {
 			lines = append(lines, picture.Draw(thumbnail, width, pictureHeight)...)
 		}

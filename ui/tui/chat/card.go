@@ -23,12 +23,12 @@ func (tr *transcript) card(item *model.Item, unfolded bool) []string {
 	if call.Progress != nil && call.Status == model.CallRunning {
 		body = append(body, progress(t, *call.Progress, width))
 	}
-	if text := strings.TrimRight(call.Output.Text, "\n"); text != "" {
+	if lines := result(t, call.Output, unfolded, width-2); lines != nil {
 		bar := t.Border.Render("│ ")
 		if call.Status == model.CallFailed {
 			bar = t.Bad.Render("│ ")
 		}
-		body = append(body, kit.Hang(bar, bar, result(t, text, unfolded, width-2))...)
+		body = append(body, kit.Hang(bar, bar, lines)...)
 	}
 	for _, artifact := range call.Output.Artifacts {
 		body = append(body, kit.Artifact(t, artifact, width))
@@ -64,9 +64,13 @@ func progress(t *theme.Theme, report model.Progress, width int) string {
 }
 
 // result draws a preview while it is folded. Unfolded, it hides nothing that the model has read.
-func result(t *theme.Theme, text string, unfolded bool, width int) []string {
-	if unfolded {
-		return markdown.Verbatim(t, text, width)
+func result(t *theme.Theme, output model.Output, unfolded bool, width int) []string {
+	text, draw := output.Text, markdown.Verbatim
+	if !unfolded {
+		text, draw = kit.WithoutImageNotes(output), markdown.Result
 	}
-	return fold(t, markdown.Result(t, text, width), false)
+	if text = strings.TrimRight(text, "\n"); text == "" {
+		return nil
+	}
+	return fold(t, draw(t, text, width), unfolded)
 }

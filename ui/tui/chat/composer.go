@@ -100,7 +100,7 @@ func (c *composer) take() model.Submit {
 
 func (c *composer) earlier() {
 	switch queue := c.env.State.Queue; {
-	case c.area.MoveRows(-1):
+	case !c.history.shows(c.area.String()) && c.area.MoveRows(-1):
 	case c.empty() && len(queue) > 0:
 		message := model.Submit{Text: queue[len(queue)-1]}
 		if last := len(c.queued) - 1; last >= 0 {
@@ -121,7 +121,7 @@ func (c *composer) earlier() {
 }
 
 func (c *composer) later() {
-	if !c.area.MoveRows(1) {
+	if c.history.shows(c.area.String()) || !c.area.MoveRows(1) {
 		c.recall(-1)
 	}
 }

@@ -213,10 +213,10 @@ func TestHistoryOutlivesTheRun(t *testing.T) {
 		return d
 	}
 	t.Run("earlier", func(t *testing.T) { run(t, "oldest", "twice") })
-	d := run(t, "twice")
+	d := run(t, "twice", strings.Repeat("several rows ", 20))
 	d.Type("draft")
-	d.Press("up", "up")
+	d.Press("up", "up", "up")
 	d.See("› oldest")
-	d.Press("up", "down", "down")
+	d.Press("up", "down", "down", "down")
 	d.See("› draft")
 }

@@ -43,6 +43,9 @@ func (h *history) step(back int, present string) (text string, ok bool) {
 	return h.messages[to-1], true
 }
 
+// shows reports whether a text is the recalled message, unedited. The arrows then pass over its lines.
+func (h *history) shows(text string) bool { return h.shown > 0 && h.messages[h.shown-1] == text }
+
 func (h *history) wantsStored() bool { return !h.loaded && h.shown == len(h.messages) }
 
 func (h *history) load(env *kit.Env, then func()) {

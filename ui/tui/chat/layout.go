@@ -38,7 +38,7 @@ func (v *View) columns(width, height, focus int, centre func(x, width int) kit.B
 	if roomy {
 		right = min(width/4, maxActivityWidth)
 	} else if focus == activityPane {
-		right = maxActivityWidth
+		right = min(width/2, maxActivityWidth)
 	}
 	kept := v.panes.Focus
 	v.panes.Focus = focus

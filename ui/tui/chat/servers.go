@@ -13,7 +13,7 @@ type serverList struct {
 }
 
 func (l *serverList) init(env *kit.Env) {
-	l.env, l.Row, l.Quiet = env, l.row, true
+	l.env, l.Row, l.Quiet = env, env.ServerRow, true
 	l.Filter = kit.Containing(func(s model.ServerStatus) string { return s.Name + " " + string(s.State) })
 	l.Same = func(a, b model.ServerStatus) bool { return a.Name == b.Name }
 }
@@ -30,20 +30,6 @@ func (l *serverList) keys(focused bool) []kit.Group {
 		kit.Do("r", "Reconnect", "reconnect", control(model.ActReconnect)).Unless(!ok, none),
 		kit.Do("a", "Add a server", "add", func() { l.env.Jump(kit.AddServer{}) }),
 	}})
-}
-
-func (l *serverList) row(server model.ServerStatus, width int) string {
-	t := l.env.Theme
-	mark := t.Server(server.State)
-	word := mark.Style.Render(mark.Word)
-	switch catalog := l.env.State.Catalog; {
-	case server.State != model.StateConnected:
-	case server.Changed:
-		word = t.Warn.Render("changed")
-	case catalog != nil:
-		word = t.Muted.Render(kit.Count(len(catalog.Offer(server.Name).Tools), "tool"))
-	}
-	return kit.Spread(mark.Icon()+" "+safe.Line(server.Name), word, width)
 }
 
 func (l *serverList) draw(width, height int, focused bool) kit.Block {

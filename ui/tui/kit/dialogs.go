@@ -48,8 +48,10 @@ func (s *sheet) Draw(width, height int) Block {
 	t := s.env.Theme
 	buttons := s.buttons.Draw(t, width, s.actions, -1, false)
 	block := s.pager.Draw(t, width, height-len(buttons)-1)
-	if position := s.pager.Position(); position != "" || len(s.actions) > 0 {
+	if position := s.pager.Position(); position != "" {
 		block.Add(Spread("", t.Muted.Render(position), width))
+	} else if len(s.actions) > 0 {
+		block.Add(Divider)
 	}
 	if s.buttonsTop = len(block.Lines); len(s.actions) > 0 {
 		block.Add(buttons...)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/patchbay-mcp/patchbay/model"
@@ -57,4 +58,16 @@ func (e *Env) OpenArtifact(artifacts []model.Artifact) {
 func Artifact(t *theme.Theme, artifact model.Artifact, width int) string {
 	facts := t.Muted.Render("  " + safe.Line(artifact.MIMEType) + ", " + Bytes(artifact.Size))
 	return Clip(t.Accent.Render("◆ "+safe.Line(artifact.ID)), width-Width(facts)) + facts
+}
+
+// WithoutImageNotes returns the text of a result without the lines that tell the model
+// where its images are stored, for a view that lists the artifacts itself.
+func WithoutImageNotes(output model.Output) string {
+	images := slices.DeleteFunc(slices.Clone(output.Artifacts), func(a model.Artifact) bool { return !a.IsImage() })
+	if len(images) == 0 {
+		return output.Text
+	}
+	return strings.Join(slices.DeleteFunc(strings.Split(output.Text, "\n"), func(line string) bool {
+		return strings.HasPrefix(line, "[") && slices.ContainsFunc(images, func(a model.Artifact) bool { return strings.HasSuffix(line, a.Path+"]") })
+	}), "\n")
 }

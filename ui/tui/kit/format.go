@@ -66,6 +66,14 @@ func Field(t *theme.Theme, label, value string, labelWidth, width int) []string 
 	return Hang(t.Muted.Render(Fit(label, labelWidth)), Spaces(labelWidth), Wrap(value, width-labelWidth))
 }
 
+// LabelWidth is the width of the labels about a server and in a question, as in its plain review.
+const LabelWidth = 11
+
+// Exact lays out a labelled value without dropping a space of it.
+func Exact(t *theme.Theme, label, value string, width int) []string {
+	return Hang(t.Muted.Render(Fit(label, LabelWidth)), Spaces(LabelWidth), Break(value, width-LabelWidth))
+}
+
 // Arguments puts the members of a JSON object on one inert line, as name=value.
 func Arguments(t *theme.Theme, object json.RawMessage, width int) string {
 	var pairs []string

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
@@ -106,6 +107,16 @@ func TestAFieldWrapsBetweenWords(t *testing.T) {
 	area.Set("one two three 四五六七 abcdefghijkl")
 	want := []string{"one two ", "three 四", "五六七 ", "abcdefghi", "jkl"}
 	if got := area.Draw(theme.Plain(), 10, 9, true).Lines; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestOnlyTheNotesOnImagesAreLeftOut(t *testing.T) {
+	output := model.Output{
+		Text:      "Here:\n[image: artifact a, at /r/a.png]\n[text: artifact b, at /r/b.txt]\n[image: elsewhere]",
+		Artifacts: []model.Artifact{{Path: "/r/a.png", MIMEType: "image/png"}, {Path: "/r/b.txt", MIMEType: "text/plain"}},
+	}
+	if got := kit.WithoutImageNotes(output); got != "Here:\n[text: artifact b, at /r/b.txt]\n[image: elsewhere]" {
 		t.Errorf("got %q", got)
 	}
 }

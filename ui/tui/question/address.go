@@ -43,7 +43,7 @@ func (p *page) copyAddress(key string) kit.Action {
 func (p *page) address(width int) []string {
 	t, lines := p.env.Theme, append(p.message(width), "")
 	if parsed, err := url.Parse(p.URL); err == nil && parsed.Host != "" {
-		lines = append(lines, p.exact("Site", t.Strong.Render(safe.Reveal(parsed.Host)), width)...)
+		lines = append(lines, kit.Exact(p.env.Theme, "Site", t.Strong.Render(safe.Reveal(parsed.Host)), width)...)
 	}
-	return slices.Concat(lines, p.exact("Address", t.Accent.Render(safe.Reveal(p.URL)), width))
+	return slices.Concat(lines, kit.Exact(p.env.Theme, "Address", t.Accent.Render(safe.Reveal(p.URL)), width))
 }

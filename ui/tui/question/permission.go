@@ -43,12 +43,12 @@ func (p *page) permission(width int) []string {
 	}
 	lines := slices.Concat(
 		kit.Wrap(headline, width), []string{""},
-		p.exact("Name", safe.Reveal(call.Name), width),
-		kit.Field(t, "Hints", plain.Hints(call.Hints), labelWidth, width),
-		kit.Field(t, "Why", safe.Line(p.Permission.Basis), labelWidth, width),
+		kit.Exact(t, "Name", safe.Reveal(call.Name), width),
+		kit.Field(t, "Hints", plain.Hints(call.Hints), kit.LabelWidth, width),
+		kit.Field(t, "Why", safe.Line(p.Permission.Basis), kit.LabelWidth, width),
 		// Diff reveals the hidden characters of any text, line by line.
-		kit.Hang(t.Muted.Render(kit.Fit("Arguments", labelWidth)), kit.Spaces(labelWidth),
-			trimLast(markdown.Code(t, "json", plain.Diff(plain.JSON(call.Arguments)), width-labelWidth))),
+		kit.Hang(t.Muted.Render(kit.Fit("Arguments", kit.LabelWidth)), kit.Spaces(kit.LabelWidth),
+			trimLast(markdown.Code(t, "json", plain.Diff(plain.JSON(call.Arguments)), width-kit.LabelWidth))),
 	)
 	if drift := p.Permission.Drift; drift != nil {
 		lines = slices.Insert(lines, 1, kit.Wrap(t.Warn.Render("! Its definition has changed; see below."), width)...)

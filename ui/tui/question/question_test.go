@@ -325,3 +325,12 @@ func TestInspectingOneServerLeavesTheOthersAside(t *testing.T) {
 	d.Press("ctrl+q")
 	d.See("Start other?")
 }
+
+func TestAMessageTypedOverAQuestionAnswersNothing(t *testing.T) {
+	d, controls := pending(t, "deploy")
+	d.Asked("Start deploy?")
+	d.Say("do yesterday's again")
+	if d.See("› do yesterday's again", question.HeldBack, "1 question"); len(controls) > 0 {
+		t.Errorf("it did %s", (<-controls).Action)
+	}
+}

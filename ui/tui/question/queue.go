@@ -112,6 +112,13 @@ func (q *Queue) Typed() {
 	}
 }
 
+// Overlooked tells the queue of a letter that is no answer. The user may be writing
+// a message without having seen the question, so the next letters are no answer either.
+func (q *Queue) Overlooked() {
+	q.follows = false
+	q.hold(TypingPause)
+}
+
 // Acted tells the queue that the user has finished typing, as by sending the message.
 func (q *Queue) Acted() { q.typed = time.Time{} }
 

@@ -33,7 +33,7 @@ func (p *page) sampling(width int) []string {
 	lines := append(p.message(width), "")
 	field := func(label, value string) {
 		if value != "" {
-			lines = append(lines, kit.Field(p.env.Theme, label, safe.Text(value), labelWidth, width)...)
+			lines = append(lines, kit.Field(p.env.Theme, label, safe.Text(value), kit.LabelWidth, width)...)
 		}
 	}
 	field("System", p.Sampling.System)

@@ -8,9 +8,6 @@ import (
 	"github.com/patchbay-mcp/patchbay/ui/tui/kit"
 )
 
-// labelWidth is that of the labels of [kit.Review], and so of all questions.
-const labelWidth = 11
-
 func (p *page) askTrust() {
 	p.offer("Trust",
 		p.choice("n enter", "Reject the server", "reject", model.ChoiceDecline),
@@ -25,9 +22,4 @@ func (p *page) review(width int) []string {
 	t := p.env.Theme
 	headline := kit.Wrap(t.Strong.Render(safe.Reveal(p.Message))+" It comes from this project's files.", width)
 	return slices.Concat(headline, []string{""}, kit.Review(t, *p.Trust, width))
-}
-
-// exact lays out a labelled value without dropping a space of it.
-func (p *page) exact(label, value string, width int) []string {
-	return kit.Hang(p.env.Theme.Muted.Render(kit.Fit(label, labelWidth)), kit.Spaces(labelWidth), kit.Break(value, width-labelWidth))
 }

@@ -95,14 +95,5 @@ func (v *View) row(e entry, width int) string {
 	case !isServer:
 		return t.Muted.Render("≡ ") + e.label()
 	}
-	mark := t.Server(status.State)
-	aside := mark.Style.Render(mark.Word)
-	switch catalog := v.env.State.Catalog; {
-	case status.State != model.StateConnected:
-	case status.Changed:
-		aside = t.Warn.Render("changed")
-	case catalog != nil:
-		aside = t.Muted.Render(kit.Count(len(catalog.Offer(status.Name).Tools), "tool"))
-	}
-	return kit.Spread(mark.Icon()+" "+safe.Line(status.Name), aside, width)
+	return v.env.ServerRow(status, width)
 }

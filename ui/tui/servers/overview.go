@@ -13,7 +13,6 @@ import (
 )
 
 const (
-	labelWidth = 10
 	// The most that the overview lists; the Tools tab and Activity have the rest.
 	maxUnasked, maxWarnings = 12, 5
 	maxInstructionChars     = 20_000
@@ -61,9 +60,9 @@ func (p *overview) render(width int) (lines []string) {
 		lines = append(lines, t.Warn.Each(kit.Hang("! ", "  ", kit.Wrap("Its definitions have changed. Press A to see how.", width-2)))...)
 		lines = append(lines, "")
 	}
-	for _, field := range slices.Concat(p.declared(status), p.live(status, offer, width-labelWidth)) {
+	for _, field := range slices.Concat(p.declared(status), p.live(status, offer, width-kit.LabelWidth)) {
 		if field[1] != "" {
-			lines = append(lines, kit.Field(t, field[0], field[1], labelWidth, width)...)
+			lines = append(lines, kit.Field(t, field[0], field[1], kit.LabelWidth, width)...)
 		}
 	}
 	section := func(heading string, body []string) {
@@ -176,7 +175,7 @@ func (p *overview) warnings(status model.ServerStatus, width int) (lines []strin
 		repeats := status.Cause != "" && strings.Contains(notice.Text, status.Cause)
 		if notice.Warning != nil && notice.Server == status.Name && !repeats && count < maxWarnings {
 			count++
-			lines = append(lines, kit.Field(env.Theme, env.Local(notice.Time).Format(time.TimeOnly), safe.Text(notice.Text), labelWidth, width)...)
+			lines = append(lines, kit.Field(env.Theme, env.Local(notice.Time).Format(time.TimeOnly), safe.Text(notice.Text), kit.LabelWidth, width)...)
 		}
 	}
 	return lines

@@ -18,7 +18,7 @@ func TestOverview(t *testing.T) {
 	h := stocked()
 	h.Emit(model.Warning{Server: "catalog", Message: "catalog: the tool “x” has no name, and was left out"})
 	d := start(t, h)
-	d.See("npx -y catalog-server", "7, with 1 error", "▂▂▂▅▃█▂", "Unasked   get_template")
+	d.See("npx -y catalog-server", "7, with 1 error", "▂▂▂▅▃█▂", "Unasked    get_template")
 	d.Pause(time.Minute)
 	d.Golden("list")
 	d.Press("enter")
@@ -35,7 +35,7 @@ func TestTheDetailsLoadWithNoFurtherKey(t *testing.T) {
 	d.Press("alt+4")
 	d.See("npx -y catalog-server")
 	d.Press("down")
-	d.See("Command   sh ./deploy")
+	d.See("Command    sh ./deploy")
 }
 
 func TestControls(t *testing.T) {
@@ -67,7 +67,7 @@ func TestAnApprovalBindsToWhatWasShown(t *testing.T) {
 	d := start(t, h)
 	d.Press("down", "r")
 	d.See("it is not approved")
-	d.See("Command   sh ./deploy")
+	d.See("Command    sh ./deploy")
 	d.Pause(time.Minute)
 	d.Press("a")
 	d.See("Start deploy?", "deploy<U+200B>.sh")

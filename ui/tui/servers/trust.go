@@ -87,7 +87,7 @@ func (p *changes) render(width int) []string {
 	}
 	for i, names := range [][]string{p.drift.Added, altered, p.drift.Removed} {
 		if len(names) > 0 {
-			lines = append(lines, kit.Field(t, []string{"Added", "Changed", "Removed"}[i], safe.Reveal(strings.Join(names, ", ")), labelWidth, width)...)
+			lines = append(lines, kit.Field(t, []string{"Added", "Changed", "Removed"}[i], safe.Reveal(strings.Join(names, ", ")), kit.LabelWidth, width)...)
 		}
 	}
 	return append(append(lines, ""), kit.Diff(t, plain.Diff(p.drift.Diff), width)...)

@@ -66,7 +66,7 @@ func (v *View) drawRows(width, height int) kit.Block {
 	case v.filter != filter{}:
 		return kit.Placeholder(t, width, height, t.Strong.Render("No such frames"), "esc shows every frame.")
 	default:
-		return kit.Placeholder(t, width, height, t.Strong.Render("Nothing on the wire yet"), "Each message to or from a server will show here. Servers (4) adds one.")
+		return kit.Placeholder(t, width, height, t.Strong.Render("Nothing on the wire yet"), "Each message to or from a server will show here.\nServers (4) adds one.")
 	}
 	rows := kit.Lines(" " + t.Muted.Render(v.columns(width-1).heading()))
 	rows.Append(v.list.Draw(t, width, height-headingHeight, v.panes.Focus == listPane))

@@ -10,20 +10,34 @@ import (
 	"github.com/patchbay-mcp/patchbay/ui/tui/theme"
 )
 
+// ServerRow draws a server in a list: its name, and its state or how many tools it has.
+func (e *Env) ServerRow(server model.ServerStatus, width int) string {
+	t := e.Theme
+	mark := t.Server(server.State)
+	word := mark.Style.Render(mark.Word)
+	switch catalog := e.State.Catalog; {
+	case server.State != model.StateConnected:
+	case server.Changed:
+		word = t.Warn.Render("changed")
+	case catalog != nil:
+		word = t.Muted.Render(Count(len(catalog.Offer(server.Name).Tools), "tool"))
+	}
+	return Spread(mark.Icon()+" "+safe.Line(server.Name), word, width)
+}
+
 // Review draws, inert and without dropping a space, all that a person needs in order to trust a server.
 func Review(t *theme.Theme, review model.Review, width int) (lines []string) {
-	const labelWidth = 11 // that of [plain.Review]
 	diff := review.Diff
 	review.Diff = ""
 	for row := range strings.Lines(plain.Review(review)) {
-		label, value := strings.TrimSpace(row[:labelWidth]), strings.TrimSuffix(row[labelWidth:], "\n")
+		label, value := strings.TrimSpace(row[:LabelWidth]), strings.TrimSuffix(row[LabelWidth:], "\n")
 		if label == "Command" || label == "URL" || label == "Helper" {
 			value = t.Warn.Render(value)
 		}
-		lines = append(lines, Hang(t.Muted.Render(Fit(label, labelWidth)), Spaces(labelWidth), Break(value, width-labelWidth))...)
+		lines = append(lines, Exact(t, label, value, width)...)
 	}
 	if review.Sandbox != nil {
-		lines = append(lines, Field(t, "Sandbox", "if chosen, "+Sandbox(review.Sandbox), labelWidth, width)...)
+		lines = append(lines, Field(t, "Sandbox", "if chosen, "+Sandbox(review.Sandbox), LabelWidth, width)...)
 	}
 	if diff != "" {
 		lines = append(lines, "", t.Warn.Render("! Changed since it was approved"))
