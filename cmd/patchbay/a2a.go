@@ -3,12 +3,15 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/patchbay-mcp/patchbay/model/engine"
 	"github.com/patchbay-mcp/patchbay/ui/a2a"
+	"github.com/patchbay-mcp/patchbay/ui/headless"
 )
 
 func (a *app) a2aCommand() *cobra.Command {
@@ -19,7 +22,9 @@ func (a *app) a2aCommand() *cobra.Command {
 			"Callers send the bearer token in PATCHBAY_A2A_TOKEN. If that is not set, patchbay makes one and shows it.",
 		Example: `  patchbay a2a
   patchbay a2a --listen 127.0.0.1:9000 --permission-mode dont_ask`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveA2A(cmd.Context(), address) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.outliveReader(func() error { return a.serveA2A(cmd.Context(), address) })
+		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:41242", "the loopback `address` to listen on")
 	a.modelFlags(cmd)
@@ -42,6 +47,14 @@ func (a *app) serveA2A(ctx context.Context, address string) error {
 		fmt.Fprintln(a.stderr, "Token:", token)
 	}
 	fmt.Fprintln(a.stderr, "Serving A2A at", a2a.URL(listener))
+	// An engine that holds no conversation tells the operator what callers would be warned of.
+	watcher := engine.New(s.engine)
+	monitor := headless.Monitor{Engine: watcher, Stderr: a.stderr, Model: true}
+	defer monitor.Follow(watcher.Subscribe())()
+	defer func() { _ = watcher.Close() }()
+	if err := watcher.Start(); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	a.runInBackground(ctx, s)
 	return a2a.Serve(ctx, a2a.Config{Engine: s.engine, Version: version(), Token: token}, listener)
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/patchbay-mcp/patchbay/model"
 	"github.com/patchbay-mcp/patchbay/ui/cli"
@@ -60,6 +62,8 @@ func (a *app) readStdin(ctx context.Context) (string, error) {
 		if len(data) > model.MaxInputBytes {
 			return "", model.FaultUsage.Errorf("the input is over %d MiB; send less", model.MaxInputBytes>>20)
 		}
-		return string(data), err
+		// Some shells and editors put a byte order mark first, and PowerShell may write UTF-16.
+		text, _, undecoded := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		return string(text), errors.Join(err, undecoded)
 	}
 }

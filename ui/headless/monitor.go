@@ -25,6 +25,8 @@ type Monitor struct {
 	Ask    Asker
 	// Verbose adds connections, calls and their results.
 	Verbose bool
+	// Model adds a warning for a model that cannot be used, where no turn's error will say so.
+	Model bool
 	// Mute picks warnings to leave out.
 	Mute func(model.Warning) bool
 
@@ -62,6 +64,10 @@ func (m *Monitor) report(event model.Event) {
 		}
 	case model.Progress:
 		fmt.Fprintf(m.Stderr, "progress: %s: %s\n", plain.Subject(e.Server, e.Tool), plain.Progress(e))
+	case model.ModelChosen:
+		if m.Model && e.Problem != "" {
+			fmt.Fprintln(m.Stderr, "warning: "+safe.Line(e.Problem))
+		}
 	case model.Retrying:
 		fmt.Fprintln(m.Stderr, "warning: "+safe.Line(e.String()))
 	case model.Step:

@@ -59,8 +59,8 @@ func TestJavaScriptSDK(t *testing.T) {
 			server := serve(t, home.Command("a2a", "--listen", "127.0.0.1:0"))
 			frontends.RunNode(t, home, "testdata/client.mjs", server.URL, token, binding)
 
-			if stderr := stop(t, server); stderr != "Serving A2A at "+server.URL+"\n" {
-				t.Errorf("stderr has more than the address:\n%s", stderr)
+			if stderr := stop(t, server); !strings.HasPrefix(stderr, "Serving A2A at "+server.URL+"\nwarning: cloned") || strings.Count(stderr, "\n") != 2 {
+				t.Errorf("stderr is not the address and one warning:\n%s", stderr)
 			}
 			if _, err := os.Stat(filepath.Join(home.Project, "marker")); !errors.Is(err, fs.ErrNotExist) {
 				t.Error("the project's server ran without approval")
@@ -122,6 +122,14 @@ func TestSIGTERMDuringACall(t *testing.T) {
 	after, err := client.Say(ctx, sdk.TaskInfo{ContextID: last.TaskInfo().ContextID}, "pears")
 	frontends.Must(t, err)
 	frontends.Expect(t, a2a.Reply(after.Task), "dawdle", "pears")
+}
+
+func TestTheOperatorIsWarned(t *testing.T) {
+	home := e2e.NewHome(t)
+	home.Write(".mcp.json", `{"mcpServers":{"theirs":{"command":"true"}}}`)
+	stderr, err := serve(t, home.Command("a2a", "--listen", "127.0.0.1:0")).Stop()
+	frontends.Must(t, err)
+	frontends.Expect(t, stderr, "warning: no model is chosen", "patchbay mcp approve theirs")
 }
 
 func TestOnlyLoopback(t *testing.T) {

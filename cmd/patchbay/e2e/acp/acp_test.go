@@ -49,7 +49,8 @@ func TestAcpx(t *testing.T) {
 	schema, home := readSchema(t), frontends.NewHome(t)
 	servers := home.Write("servers.json", fmt.Sprintf(`{"mcpServers":[{"name":"everything","command":%q}]}`, e2e.Tool(t, "mcp-server-everything")))
 	arguments := func(args ...string) []string {
-		return append([]string{"--agent", "patchbay acp", "--mcp-config", servers, "--ttl", "1", "--format", "json", "--json-strict"}, args...)
+		// acpx refuses a prompt that arrives as its idle time ends, so that time must outlast a slow start.
+		return append([]string{"--agent", "patchbay acp", "--mcp-config", servers, "--ttl", "8", "--format", "json", "--json-strict"}, args...)
 	}
 	acpx := func(code int, args ...string) string {
 		t.Helper()

@@ -83,6 +83,16 @@ func TestThreeFormats(t *testing.T) {
 	}
 }
 
+func TestInputWithAByteOrderMark(t *testing.T) {
+	home, _ := demoHome(t, model.APIChat, reviewing)
+	const arguments = `{"name": "prod-vpc"}` + "\r\n"
+	for _, input := range []string{"\xef\xbb\xbf" + arguments, "\xff\xfe" + strings.Join(strings.Split(arguments, ""), "\x00") + "\x00"} {
+		command := home.Command("mcp", "call", "catalog", "get_template", "-")
+		command.Stdin = strings.NewReader(input)
+		holds(t, home.Finish(command).Stdout, "cidr: 10.20.0.0/16")
+	}
+}
+
 func TestPermissionFlags(t *testing.T) {
 	home, _ := demoHome(t, model.APIChat, func(request llmtest.Request) llmtest.Reply {
 		if last := request.Last(); last.Role == model.RoleTool {
