@@ -33,7 +33,7 @@ func (m *Model) note(text string, warning bool) {
 	})
 }
 
-func (m *Model) footer() (lines []string) {
+func (m *Model) failureLines() (lines []string) {
 	t, s := m.env.Theme, m.status
 	if s.failure != "" {
 		lines = kit.Wrap(s.failure, m.width-4)
@@ -42,6 +42,11 @@ func (m *Model) footer() (lines []string) {
 		}
 		lines = t.Bad.Each(kit.Hang(" ✗ ", "   ", lines))
 	}
+	return lines
+}
+
+func (m *Model) footer() string {
+	t, s := m.env.Theme, m.status
 	var right string
 	switch {
 	case s.note != "" && s.warning:
@@ -57,7 +62,7 @@ func (m *Model) footer() (lines []string) {
 		right = m.hint("?", "keys")
 	}
 	right = kit.Clip(right, m.width-3)
-	return append(lines, " "+kit.Spread(m.hints(m.width-4-kit.Width(right)), right, m.width-2))
+	return " " + kit.Spread(m.hints(m.width-4-kit.Width(right)), right, m.width-2)
 }
 
 // hints lists the keys that work now, as many as fit.

@@ -44,11 +44,12 @@ func (m *Model) draw() kit.Block {
 		notice := fmt.Sprintf("patchbay needs %dx%d, and this window is %dx%d. Enlarge it, or press ctrl+c to quit.", minWidth, minHeight, m.width, m.height)
 		return kit.Lines(kit.Wrap(notice, m.width)...)
 	}
-	footer := m.footer()
-	height := m.height - 1 - len(footer)
+	failure := m.failureLines()
+	height := m.height - 2 - len(failure)
 	screen := kit.Lines(m.header())
 	screen.Append(m.body(height))
-	screen.Add(footer...)
+	screen.Add(failure...)
+	screen.Add(m.footer()) // last, since the keys that are worth naming depend on the layout
 	return screen
 }
 

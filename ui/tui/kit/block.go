@@ -72,8 +72,8 @@ func Beside(blocks ...Block) (joined Block) {
 
 // Dimmed returns a copy in the colour of borders and without a cursor, to lie behind an overlay.
 func (b Block) Dimmed(t *theme.Theme) (dimmed Block) {
-	for _, line := range b.Lines {
-		dimmed.Add(t.Border.Render(Strip(line)))
+	for _, line := range b.Lines { // without their colours, the half blocks of a picture would be stripes
+		dimmed.Add(t.Border.Render(strings.ReplaceAll(Strip(line), "▀", "░")))
 	}
 	return dimmed
 }

@@ -63,7 +63,7 @@ func Dark() *Theme {
 
 // Light is for a light background.
 func Light() *Theme {
-	return rich(palette{"#626262", "#bcbcbc", "#2256c9", "#1c7733", "#8f5d00", "#c02535", "#7a3bc0", "#0a7276", "#e4e4e4", "#ffffff"})
+	return rich(palette{"#626262", "#bcbcbc", "#2256c9", "#1c7733", "#8f5d00", "#af0000", "#7a3bc0", "#0a7276", "#e4e4e4", "#ffffff"})
 }
 
 // Basic uses the terminal's own sixteen colours, on any background.
