@@ -11,8 +11,9 @@ import (
 	"github.com/patchbay-mcp/patchbay/model/safe"
 )
 
-// Editor is the text and caret of every field. It holds the text exactly as it was
-// typed or pasted, with its tabs and controls, and shows it inert. The zero value is empty.
+// Editor is the text and caret of a message or an argument. It holds the text exactly
+// as it was typed or pasted, and shows it inert; the textarea of Bubbles would rewrite
+// its tabs and drop its controls. The zero value is empty.
 type Editor struct {
 	text  string
 	caret int // a byte offset
