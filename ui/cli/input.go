@@ -41,9 +41,14 @@ func (p *Prompter) read(ctx context.Context, prompt string) (line string, ok boo
 // forgetTypeahead drops the lines that were typed before a question was shown,
 // so that a "y" meant for something else agrees to nothing.
 func (p *Prompter) forgetTypeahead(ctx context.Context) {
-	for more := true; more; {
+	for {
 		select {
-		case _, more = <-p.input():
+		case line, more := <-p.input():
+			if !more {
+				return
+			} else if line != "" {
+				fmt.Fprintln(p.Err, "A line that was typed before the question is ignored.")
+			}
 		case <-time.After(typeahead):
 			return
 		case <-ctx.Done():

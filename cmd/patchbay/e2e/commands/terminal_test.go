@@ -34,7 +34,7 @@ func TestImportAsksOnATerminal(t *testing.T) {
 		// The shell takes the first line, and leaves a "y" that was typed before the question.
 		terminal := screen.Start(t, home.Program("sh", "-c", `read -r line; exec patchbay mcp import "$0"`, file), 140, 30)
 		terminal.Type("go\ry\r")
-		terminal.See("Import these?")
+		terminal.See("is ignored", "Import these?")
 		terminal.Type(c.keys)
 		if code, imported := terminal.Exit(), strings.Count(home.MustRun("mcp", "list").Stdout, "theirs"); code != c.code || imported != c.imported {
 			t.Errorf("%q: exit %d, and %d imported", c.keys, code, imported)

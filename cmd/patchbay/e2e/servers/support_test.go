@@ -3,16 +3,14 @@
 package servers
 
 import (
-	"io"
 	"net"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/creack/pty"
-
 	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e"
+	"github.com/patchbay-mcp/patchbay/cmd/patchbay/e2e/screen"
 )
 
 func must(t *testing.T, err error) {
@@ -60,18 +58,14 @@ func serve(t *testing.T, home *e2e.Home, program string, args ...string) string 
 	return address
 }
 
-// onTerminal runs patchbay with lines typed for its questions, and returns all that it shows.
-func onTerminal(t *testing.T, home *e2e.Home, typed string, args ...string) string {
+// onTerminal runs patchbay, types lines once it shows a prompt, and returns all that it shows.
+func onTerminal(t *testing.T, home *e2e.Home, prompt, typed string, args ...string) string {
 	t.Helper()
-	command := home.Command(args...)
-	terminal, err := pty.Start(command)
-	must(t, err)
-	defer func() { _ = terminal.Close() }()
-	_, err = io.WriteString(terminal, typed)
-	must(t, err)
-	shown, _ := io.ReadAll(terminal) // a terminal ends with an error
-	if err := command.Wait(); err != nil {
-		t.Fatalf("patchbay %v: %v\n%s", args, err, shown)
+	term := screen.Start(t, home.Command(args...), 200, 50)
+	term.See(prompt)
+	term.Type(typed)
+	if code := term.Exit(); code != 0 {
+		t.Fatalf("patchbay %v: exit %d\n%s", args, code, term.Output())
 	}
-	return string(shown)
+	return term.Output()
 }
