@@ -106,7 +106,7 @@ func (c *Conn) negotiate(ctx context.Context, kind model.Transport) (*session, e
 	defer cancel()
 	probed := first.version >= modernVersion
 	switch {
-	case first.provedModern.Load(), !probed && is[*RPCError](err):
+	case first.provedModern.Load(), is[*RPCError](err) && (!probed || errors.Is(first.probeErr, errProbeIgnored)):
 		c.tap.Note("initialize failed; trying server/discover")
 		return c.open(ctx, kind, &handshake{version: modernVersion, patient: true})
 	case probed && first.hungUp.Load():

@@ -95,6 +95,18 @@ func TestLateAnswerToTheProbeIsBelieved(t *testing.T) {
 	equal(t, dial(t, f.serve(t, model.TransportWebSocket)).Facts().Protocol, modernVersion)
 }
 
+func TestSlowServerThatRefusesInitializeIsProbedAgain(t *testing.T) {
+	t.Parallel()
+	modern := &fake{version: modernVersion}
+	f := &fake{version: modernVersion}
+	f.on = handlers{methodDiscover: func(m message) {
+		if f.count(methodInitialize) > 0 {
+			modern.handle(m)
+		}
+	}}
+	equal(t, dial(t, f.serve(t, model.TransportHTTP)).Facts().Protocol, modernVersion)
+}
+
 func TestRememberedServerThatDroppedTheOldHandshake(t *testing.T) {
 	f := &fake{version: modernVersion}
 	equal(t, dial(t, f.serve(t, model.TransportStdio), remembering(legacyVersion)).Facts().Remember, modernVersion)

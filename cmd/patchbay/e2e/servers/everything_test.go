@@ -44,8 +44,8 @@ func TestServerEverything(t *testing.T) {
 			}
 			contains(t, mcp("call", "all", "get-roots-list").Stdout, "file://"+home.Project)
 			contains(t, mcp("call", "all", "trigger-elicitation-request", "--answer", `{"name":"Ada"}`).Stdout, "Ada")
-			contains(t, onTerminal(t, home, "t\nOslo\n", "mcp", "call", "all", "trigger-sampling-request", "prompt=Capital?"), "Capital?", `"Oslo"`)
-			contains(t, onTerminal(t, home, "y\n", "mcp", "call", "all", "trigger-url-elicitation", "url=http://127.0.0.1/pay"), "Open it", `"accept"`)
+			contains(t, onTerminal(t, home, "t types an answer", "t\nOslo\n", "mcp", "call", "all", "trigger-sampling-request", "prompt=Capital?"), "Capital?", `"Oslo"`)
+			contains(t, onTerminal(t, home, "[y/N]", "y\n", "mcp", "call", "all", "trigger-url-elicitation", "url=http://127.0.0.1/pay"), "Open it", `"accept"`)
 		})
 	}
 }

@@ -59,7 +59,7 @@ func TestServerOf20260728(t *testing.T) {
 			contains(t, call("test_x_mcp_header", "region=北京").Stdout, "北京")
 			contains(t, call("test_input_required_result_elicitation", "--answer", `{"name":"Ada"}`).Stdout, "Ada")
 			contains(t, call("test_input_required_result_list_roots").Stdout, "file://"+home.Project)
-			contains(t, onTerminal(t, home, "t\nfjord\n", "mcp", "call", "new", "test_input_required_result_sampling", "--json"), `fjord"`)
+			contains(t, onTerminal(t, home, "t types an answer", "t\nfjord\n", "mcp", "call", "new", "test_input_required_result_sampling", "--json"), `fjord"`)
 			contains(t, home.MustRun("mcp", "prompt", "new", "test_prompt_with_arguments", "arg1=tea", "arg2=cake").Stdout, "tea", "cake")
 			contains(t, home.MustRun("mcp", "read", "new", "test://static-text").Stdout, "static text")
 		})
