@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"runtime"
 )
 
 const (
@@ -35,7 +36,16 @@ func readLine(reader *bufio.Reader, limit int) (Packet, error) {
 
 // joinLine copies the pieces once. Growing one buffer would copy a large line several times.
 func joinLine(pieces [][]byte, size, limit int) Packet {
-	joined := bytes.Join(pieces, nil)
+	length := 0
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	joined := append(make([]byte, 0, length), pieces[0]...)
+	for _, piece := range pieces[1:] {
+		// A copy cannot be preempted, and a collector that waits for one slows it with signals.
+		runtime.Gosched()
+		joined = append(joined, piece...)
+	}
 	line := bytes.TrimSuffix(bytes.TrimSuffix(joined, []byte("\n")), []byte("\r"))
 	if size-(len(joined)-len(line)) > limit {
 		return oversize(line)
