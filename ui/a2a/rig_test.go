@@ -2,7 +2,6 @@ package a2a_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
@@ -159,35 +158,11 @@ func equal[T comparable](t *testing.T, got, want T) {
 	}
 }
 
-// inOrder checks that text, or the JSON of anything else, holds the pieces one after another.
-func inOrder(t *testing.T, value any, pieces ...string) {
-	t.Helper()
-	whole := asText(value)
-	rest := whole
-	for _, piece := range pieces {
-		var found bool
-		if _, rest, found = strings.Cut(rest, piece); !found {
-			t.Fatalf("%q is missing or out of order in:\n%.6000s", piece, whole)
-		}
-	}
-}
-
-func lacks(t *testing.T, value any, pieces ...string) {
-	t.Helper()
-	for _, piece := range pieces {
-		if text := asText(value); strings.Contains(text, piece) {
-			t.Errorf("%q is in:\n%.6000s", piece, text)
-		}
-	}
-}
-
-func asText(value any) string {
-	if text, ok := value.(string); ok {
-		return text
-	}
-	encoded, _ := json.Marshal(value)
-	return string(encoded)
-}
+var (
+	inOrder = modeltest.InOrder
+	lacks   = modeltest.Lacks
+	asText  = modeltest.AsText
+)
 
 // refusal drops the result of a call that must fail.
 func refusal[T any](_ T, err error) error { return err }
