@@ -66,7 +66,10 @@ func software(program string, path []string) []string {
 	file, _ := filepath.EvalSymlinks(program) // it has just been found
 	for _, folder := range append(path, filepath.Dir(program), filepath.Dir(file)) {
 		if filepath.Base(folder) == "bin" {
-			paths = append(paths, folder, filepath.Join(folder, "..", "lib"), filepath.Join(folder, "..", "pyvenv.cfg"))
+			// Only these files of ssl, since such a folder may also hold keys.
+			for _, beside := range []string{"bin", "lib", "pyvenv.cfg", "ssl/openssl.cnf", "ssl/cert.pem", "ssl/cacert.pem"} {
+				paths = append(paths, filepath.Join(folder, "..", beside))
+			}
 		}
 	}
 	if above, _, inside := strings.Cut(file, "/node_modules/"); inside {

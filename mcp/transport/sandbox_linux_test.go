@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -60,6 +61,13 @@ func TestSandboxFolders(t *testing.T) {
 		if got := confined(t, sandbox, script); got != want {
 			t.Errorf("%s: allowed is %t", script, got)
 		}
+	}
+}
+
+func TestSoftwareInAHomeFolderGetsItsTLSSetupAndNoKeys(t *testing.T) {
+	paths := software("/home/u/env/bin/node", nil)
+	if !slices.Contains(paths, "/home/u/env/ssl/openssl.cnf") || slices.Contains(paths, "/home/u/env/ssl") || slices.Contains(paths, "/home/u/env") {
+		t.Errorf("it may read %v", paths)
 	}
 }
 
