@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -19,8 +20,15 @@ import (
 // release is set by the release build.
 var release string
 
+// A goroutine that waits for a child process keeps its processor until the runtime
+// notices, up to 10 ms later. On two cores, a server and the watchdog would hold both.
+const minProcessors = 4
+
 func main() {
 	transport.SandboxMain()
+	if runtime.GOMAXPROCS(0) < minProcessors {
+		runtime.GOMAXPROCS(minProcessors)
+	}
 	os.Exit(run())
 }
 
