@@ -92,6 +92,16 @@ type Output struct {
 	Whole string `json:"whole,omitempty"`
 }
 
+// Images picks the pictures among the artifacts.
+func (o Output) Images() (images []Artifact) {
+	for _, artifact := range o.Artifacts {
+		if artifact.IsImage() {
+			images = append(images, artifact)
+		}
+	}
+	return images
+}
+
 // Origin ties a request to the conversation and the call that made it.
 type Origin struct {
 	Conversation string

@@ -85,7 +85,7 @@ func (r Renderer) Prompt(raw json.RawMessage) model.Reply {
 			p.blocks(body)
 		}
 		output := p.output()
-		messages = append(messages, &model.Message{Role: role, Text: output.Text, Images: images(output.Artifacts)})
+		messages = append(messages, &model.Message{Role: role, Text: output.Text, Images: output.Images()})
 		whole.add(string(role) + ": " + output.Text + "\n")
 		whole.artifacts, whole.findings = append(whole.artifacts, output.Artifacts...), append(whole.findings, p.findings...)
 	}
@@ -117,13 +117,4 @@ func (p *page) unshaped(raw json.RawMessage, result map[string]jsonview.Value) {
 	if whole := jsonview.Of(raw); len(result) > 0 || !whole.IsObject() && !whole.IsNull() {
 		p.json("", whole)
 	}
-}
-
-func images(artifacts []model.Artifact) (found []model.Artifact) {
-	for _, artifact := range artifacts {
-		if artifact.IsImage() {
-			found = append(found, artifact)
-		}
-	}
-	return found
 }

@@ -152,21 +152,11 @@ func (h *History) addResult(ended model.CallEnded) {
 	}
 	h.awaited[i].result = &model.Message{
 		Role: model.RoleTool, CallID: ended.ModelID, Text: cmp.Or(ended.Text, "(no output)"),
-		IsError: ended.Status != model.CallDone, Images: Images(ended.Artifacts),
+		IsError: ended.Status != model.CallDone, Images: ended.Images(),
 	}
 	if !slices.ContainsFunc(h.awaited, func(c awaitedCall) bool { return c.result == nil }) {
 		h.add()
 	}
-}
-
-// Images picks the pictures among artifacts.
-func Images(artifacts []model.Artifact) (images []model.Artifact) {
-	for _, artifact := range artifacts {
-		if artifact.IsImage() {
-			images = append(images, artifact)
-		}
-	}
-	return images
 }
 
 const (

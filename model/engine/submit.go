@@ -206,7 +206,7 @@ func (c *conversation) store(file model.Attachment) (model.Output, error) {
 }
 
 func attach(said *model.UserSaid, name string, output model.Output) {
-	images := agent.Images(output.Artifacts)
+	images := output.Images()
 	said.Stored = said.Stored || len(output.Artifacts) > len(images)
 	said.Attached = append(said.Attached, name)
 	said.Messages = append(said.Messages, &model.Message{
